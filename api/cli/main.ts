@@ -1,0 +1,12 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { DogearError } from '../../src/types/errors.js';
+import { serveCommand } from './serve.js';
+
+try {
+  await new Command('dogear').description('A resumable SQL query service.').addCommand(serveCommand()).parseAsync();
+} catch (error) {
+  const cause = error instanceof DogearError && error.cause instanceof Error ? `: ${error.cause.message}` : '';
+  console.error(`dogear: ${(error as Error).message}${cause}`);
+  process.exit(1);
+}

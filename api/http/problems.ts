@@ -1,0 +1,56 @@
+import { STATUS_CODES } from 'node:http';
+import type { ErrorRequestHandler } from 'express';
+import type { Logger } from 'pino';
+import { DogearError, type ErrorCode } from '../../src/types/errors.js';
+import { LIMITS } from '../../src/types/limits.js';
+
+const STATUSES: Record<ErrorCode, number> = {
+  bad_request: 400,
+  bad_token: 400,
+  bad_file: 400,
+  sql_error: 400,
+  forbidden: 403,
+  not_found: 404,
+  cursor_gone: 410,
+  limit_exceeded: 413,
+  too_busy: 429,
+  data_damaged: 500,
+  store_unavailable: 503,
+  version_too_new: 503,
+  spill_lost: 503,
+};
+
+/** Express and its body parser mark what is the client's fault with a 4xx `status`. */
+function asDogearError(error: unknown): DogearError | undefined {
+  if (error instanceof DogearError) return error;
+  const { status, message } = error as { status?: number; message: string };
+  if (status === 413)
+    return new DogearError('limit_exceeded', `the request body is larger than ${LIMITS.requestBytes} bytes`);
+  return status !== undefined && status >= 400 && status < 500 ? new DogearError('bad_request', message) : undefined;
+}
+
+/** Answers with an RFC 9457 problem document, or breaks the connection if the reply has begun. */
+export function answerProblems(log: Logger): ErrorRequestHandler {
+  // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters
+  return (error: unknown, request, response, _next) => {
+    const known = asDogearError(error);
+    const status = known ? STATUSES[known.code] : 500;
+    const clientLeft = request.socket.destroyed;
+    if (status >= 500 && !clientLeft) log.error({ err: error }, 'request failed');
+    if (response.headersSent || clientLeft) return void response.destroy();
+    if (status === 429 || status === 503) response.set('Retry-After', '1');
+    // Many clients read the answer only after they have sent the whole upload.
+    request.resume();
+    response
+      .status(status)
+      .type('application/problem+json')
+      .json({
+        type: 'about:blank',
+        title: STATUS_CODES[status],
+        status,
+        code: known?.code ?? 'internal_error',
+        detail: known?.message ?? 'Dogear failed unexpectedly; its log has the details',
+        ...known?.details,
+      });
+  };
+}

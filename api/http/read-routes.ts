@@ -1,0 +1,55 @@
+import type { IRouter, Request, Response } from 'express';
+import { z } from 'zod';
+import { unsupported } from '../../src/types/errors.js';
+import type { Service } from '../service.js';
+import { fieldsOf, readBody, statementSchema, text, validated } from './input.js';
+import { LOCAL_CALLER } from './loopback.js';
+import { pageOptions } from './page-options.js';
+import { Pager } from './pager.js';
+import { findTable } from './table-routes.js';
+
+const repeatedSql = z.object({ sql: text.optional() });
+
+/** The routes that open, continue and close cursors. */
+export function addReadRoutes(router: IRouter, { cursors, catalog }: Service, publicUrl?: URL): void {
+  function begin(request: Request, response: Response) {
+    const fields = fieldsOf(request);
+    const options = pageOptions(request, fields);
+    return { fields, options, pager: new Pager(cursors, request, response, options, publicUrl) };
+  }
+
+  function query(request: Request<{ token?: string }>, response: Response): Promise<void> {
+    const { fields, options, pager } = begin(request, response);
+    const token = request.params.token ?? options.cursor;
+    if (token !== undefined)
+      return pager.continue(token, fields.sql === undefined ? undefined : validated(repeatedSql, fields).sql);
+    const { sql, params } = validated(statementSchema, fields);
+    return pager.open(sql, params);
+  }
+
+  router
+    .route('/v1/cursors/:token')
+    .get(query)
+    .post(readBody, query)
+    .delete(async (request, response) => {
+      await cursors.close(request.params.token, LOCAL_CALLER);
+      response.status(204).end();
+    });
+
+  router.route('/v1/query').get(query).post(readBody, query);
+
+  router.get('/v1/cursors/:token/state', async (request, response) => {
+    const { checkpointBytes, ...state } = await cursors.describe(request.params.token, LOCAL_CALLER);
+    response.json({ checkpoint_bytes: checkpointBytes, ...state });
+  });
+
+  router.get('/v1/tables/:name/rows', async (request, response) => {
+    const { name } = request.params;
+    const { fields, options, pager } = begin(request, response);
+    if (fields.partition !== undefined) throw unsupported('reading a partition');
+    const sql = `SELECT * FROM "${name.replaceAll('"', '""')}"`;
+    if (options.cursor !== undefined) return pager.continue(options.cursor, sql);
+    findTable(await (options.snapshot === undefined ? catalog.latest() : catalog.at(options.snapshot)), name);
+    return pager.open(sql, []);
+  });
+}

@@ -1,0 +1,69 @@
+import type { IRouter, Request } from 'express';
+import { z } from 'zod';
+import { refuse } from '../../src/sql/parse.js';
+import type { Snapshot } from '../../src/storage/snapshot.js';
+import { rowCount, type Table, type TableColumn } from '../../src/storage/table.js';
+import { loadCsv } from '../../src/tables/load.js';
+import { runStatements } from '../../src/tables/statements.js';
+import { DogearError, quoted, unsupported } from '../../src/types/errors.js';
+import { describeType } from '../../src/types/sql-type.js';
+import type { Service } from '../service.js';
+import { fieldsOf, idempotencyKey, oneOf, readBody, statementSchema, validated } from './input.js';
+
+const loadSchema = z.object({ mode: oneOf(['append', 'replace']).default('append') });
+
+export function findTable({ tables }: Snapshot, name: string): Table {
+  const table = tables.get(name);
+  if (!table) throw new DogearError('not_found', `there is no table ${quoted(name)}`);
+  return table;
+}
+
+function describeColumns(columns: readonly TableColumn[]) {
+  return columns.map(({ name, type }) => ({ name, type: describeType(type) }));
+}
+
+function describeTable(table: Table) {
+  return { name: table.name, columns: describeColumns(table.columns), row_count: rowCount(table), partitions: [] };
+}
+
+function requireCsv(request: Request, format: unknown): void {
+  const encoding = request.get('Content-Encoding') ?? 'identity';
+  if (encoding !== 'identity') throw unsupported(`an upload with Content-Encoding ${quoted(encoding)}`);
+  if (
+    format === undefined
+      ? /^text\/csv\b/i.test(request.get('Content-Type') ?? '')
+      : format === 'csv' || format === 'csv-raw'
+  )
+    return;
+  throw unsupported('loading anything but CSV', { hint: 'Send Content-Type: text/csv, or add ?format=csv.' });
+}
+
+/** The routes that list and write tables. */
+export function addTableRoutes(router: IRouter, { catalog, writes }: Service): void {
+  router.get('/v1/tables', async (_, response) => {
+    const { tables } = await catalog.latest();
+    response.json({ data: [...tables.values()].sort((a, b) => (a.name < b.name ? -1 : 1)).map(describeTable) });
+  });
+
+  router.get('/v1/tables/:name', async (request, response) => {
+    response.json(describeTable(findTable(await catalog.latest(), request.params.name)));
+  });
+
+  router.post('/v1/statements', readBody, async (request, response) => {
+    const { sql, params } = validated(statementSchema, fieldsOf(request));
+    response.json(await runStatements(writes, sql, params, idempotencyKey(request)));
+  });
+
+  router.post('/v1/tables/:name/rows', async (request, response) => {
+    const fields = fieldsOf(request);
+    refuse({ 'mode=upsert': fields.mode === 'upsert', 'a primary key': fields.key });
+    requireCsv(request, fields.format);
+    const { snapshot, rows, columns } = await loadCsv(writes, {
+      table: request.params.name,
+      mode: validated(loadSchema, fields).mode,
+      bytes: request.iterator({ destroyOnReturn: false }),
+      idempotencyKey: idempotencyKey(request),
+    });
+    response.json({ snapshot, row_count: rows, columns: describeColumns(columns) });
+  });
+}

@@ -1,0 +1,106 @@
+import { availableParallelism } from 'node:os';
+import path from 'node:path';
+import type { Logger } from 'pino';
+import { DiskBlobStore } from '../persistence/disk/disk-blob-store.js';
+import { LmdbStateStore } from '../persistence/lmdb/lmdb-state-store.js';
+import { RedisStateStore } from '../persistence/redis/redis-state-store.js';
+import { collectScratch } from '../src/cursors/collector.js';
+import { Cursors } from '../src/cursors/cursors.js';
+import type { StateStore } from '../src/cursors/state-store.js';
+import { type Budgets, budgetsFor } from '../src/plan/budgets.js';
+import { Scheduler } from '../src/runtime/scheduler.js';
+import { Cache } from '../src/storage/cache.js';
+import { Catalog } from '../src/storage/catalog.js';
+import { Committer } from '../src/tables/committer.js';
+import { SEGMENT_ROWS, type WriteEnvironment } from '../src/tables/environment.js';
+import { startWorkerThreads } from './worker-threads.js';
+
+export const DEFAULTS = {
+  threads: Math.min(availableParallelism(), 8),
+  memoryBytes: 2 ** 30,
+  maxRunMs: 3_600_000,
+  maxSpillBytes: 32 * 2 ** 30,
+  segmentRows: SEGMENT_ROWS,
+};
+
+export interface ServiceOptions extends Partial<typeof DEFAULTS> {
+  readonly data: string;
+  readonly redis?: string;
+  readonly budgets?: Partial<Budgets>;
+  readonly log: Logger;
+}
+
+/** The engine wired to its stores and threads. */
+export interface Service {
+  readonly cursors: Cursors;
+  readonly writes: WriteEnvironment;
+  readonly catalog: Catalog;
+  readonly state: StateStore;
+  readonly log: Logger;
+  /** Frees what ended cursors left. This also runs by itself. */
+  collect(): Promise<void>;
+  close(): Promise<void>;
+}
+
+const COLLECT_EVERY_MS = 5000;
+
+/** Runs `work` again and again, for at most a fiftieth of the time. Returns the way to stop. */
+function repeat(work: () => Promise<void>): () => Promise<void> {
+  let timer: NodeJS.Timeout;
+  let running = Promise.resolve();
+  const schedule = (delay: number) => {
+    timer = setTimeout(
+      () => {
+        const start = performance.now();
+        running = work().then(() => schedule((performance.now() - start) * 50));
+      },
+      Math.max(delay, COLLECT_EVERY_MS),
+    ).unref();
+  };
+  schedule(0);
+  return async () => {
+    await running;
+    clearTimeout(timer);
+  };
+}
+
+export async function openService(options: ServiceOptions): Promise<Service> {
+  const { data, redis, log, threads, memoryBytes, maxRunMs, maxSpillBytes, segmentRows } = { ...DEFAULTS, ...options };
+  const blobs = new DiskBlobStore(data);
+  const catalog = await Catalog.open(blobs);
+  const state =
+    redis === undefined
+      ? new LmdbStateStore(path.join(data, 'state'))
+      : await RedisStateStore.connect(redis, catalog.storeId, ({ message }) => log.warn(`Redis: ${message}`));
+
+  // Half the memory is caches: half of that the main thread's, and the rest the workers'. The other half is for tasks.
+  const workers =
+    threads > 0 ? startWorkerThreads(threads, { data, cacheBytes: memoryBytes / 4 / threads }) : undefined;
+  const budgets = { ...budgetsFor(memoryBytes / 2 / Math.max(1, threads)), ...options.budgets };
+  const runtime = {
+    blobs,
+    catalog,
+    cache: new Cache(memoryBytes / 4),
+    scheduler: workers && new Scheduler(workers),
+    allowance: { runMs: maxRunMs, spillBytes: maxSpillBytes },
+  };
+
+  const collect = async () => {
+    if (state instanceof LmdbStateStore) await state.removeExpired();
+    await collectScratch(blobs, state);
+  };
+  const stopCollecting = repeat(() => collect().catch((err: unknown) => log.warn({ err }, 'collecting spills failed')));
+
+  return {
+    cursors: new Cursors(runtime, state, budgets),
+    writes: { runtime, committer: new Committer(blobs, catalog), budgets, segmentRows },
+    catalog,
+    state,
+    log,
+    collect,
+    async close() {
+      await stopCollecting();
+      await Promise.all([workers?.stop(), state.close()]);
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { randomUUID } from 'node:crypto';
+import { link, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import type { BlobInfo, BlobStore, ByteRange } from '../../src/storage/blob-store.js';
+import { reaching } from '../unavailable.js';
+
+const UNFINISHED = '.unfinished';
+
+/** The operation's result, or undefined if it fails with this error code. */
+async function unless<T>(code: string, operation: Promise<T>): Promise<T | undefined> {
+  try {
+    return await operation;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === code) return undefined;
+    throw error;
+  }
+}
+
+async function syncFolder(folder: string): Promise<void> {
+  const handle = await open(folder, 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
+async function readRange(file: string, range?: ByteRange): Promise<Uint8Array> {
+  const handle = await open(file, 'r');
+  try {
+    const offset = range?.offset ?? 0;
+    const length = Math.max(0, Math.min(range?.length ?? Infinity, (await handle.stat()).size - offset));
+    const { buffer } = Buffer.allocUnsafeSlow(length);
+    const bytes = new Uint8Array(buffer);
+    let filled = 0;
+    for (let count = 1; count > 0 && filled < length; filled += count) {
+      count = (await handle.read(bytes, filled, length - filled, offset + filled)).bytesRead;
+    }
+    return bytes.subarray(0, filled);
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Blobs as files in a directory, which several processes may share. */
+export class DiskBlobStore implements BlobStore {
+  private readonly root: string;
+
+  constructor(root: string) {
+    this.root = path.resolve(root);
+  }
+
+  get(key: string, range?: ByteRange): Promise<Uint8Array | undefined> {
+    return reaching('data store', unless('ENOENT', readRange(this.fileOf(key), range)));
+  }
+
+  async put(key: string, bytes: Uint8Array, durability = 'durable'): Promise<void> {
+    await reaching('data store', this.publish(key, bytes, durability === 'durable', rename));
+  }
+
+  /** A hard link, unlike a rename, fails if its name is taken. */
+  async putIfAbsent(key: string, bytes: Uint8Array): Promise<boolean> {
+    const linked = this.publish(key, bytes, true, link).then(() => true);
+    return (await reaching('data store', unless('EEXIST', linked))) ?? false;
+  }
+
+  list(folder: string): Promise<BlobInfo[]> {
+    return reaching('data store', this.walk(folder));
+  }
+
+  delete(key: string): Promise<void> {
+    return reaching('data store', rm(this.fileOf(key), { recursive: true, force: true, maxRetries: 3 }));
+  }
+
+  private fileOf(key: string): string {
+    return path.join(this.root, key);
+  }
+
+  private async walk(folder: string): Promise<BlobInfo[]> {
+    const blobs: BlobInfo[] = [];
+    for (const name of (await unless('ENOENT', readdir(this.fileOf(folder)))) ?? []) {
+      const key = `${folder}/${name}`;
+      const stats = await unless('ENOENT', stat(this.fileOf(key)));
+      if (stats?.isDirectory()) for (const blob of await this.walk(key)) blobs.push(blob);
+      else if (stats) blobs.push({ key, modified: stats.mtimeMs });
+    }
+    return blobs;
+  }
+
+  /** Writes under a temporary name beside the file, so that readers see all of it or nothing. */
+  private async publish(key: string, bytes: Uint8Array, durable: boolean, name: typeof link): Promise<void> {
+    const file = this.fileOf(key);
+    const folder = path.dirname(file);
+    const temporary = path.join(folder, `${UNFINISHED}-${randomUUID()}`);
+    const created = await mkdir(folder, { recursive: true });
+    try {
+      const handle = await open(temporary, 'wx');
+      try {
+        await handle.writeFile(bytes);
+        if (durable) await handle.sync();
+      } finally {
+        await handle.close();
+      }
+      await name(temporary, file);
+    } finally {
+      await rm(temporary, { force: true });
+    }
+    if (!durable) return;
+    await syncFolder(folder);
+    for (let made = folder; created !== undefined && made.length >= created.length;)
+      await syncFolder((made = path.dirname(made)));
+  }
+}

@@ -1,0 +1,247 @@
+import { LRUCache } from 'lru-cache';
+import { withUniqueNames } from '../formats/result-format.js';
+import { spillFolder, Spills } from '../operators/spills/spills.js';
+import { planQuery } from '../optimizer/optimize.js';
+import type { Budgets } from '../plan/budgets.js';
+import type { ResultColumn } from '../plan/logical.js';
+import type { Deadline } from '../runtime/deadline.js';
+import type { Runtime } from '../runtime/execution.js';
+import { bindQuery } from '../sql/bind-query.js';
+import type { Parameter } from '../sql/binding.js';
+import { DogearError, hasCode } from '../types/errors.js';
+import { STORED_MARK } from './collector.js';
+import { describeState, type OperatorState } from './describe-state.js';
+import { Reader, type RowConsumer } from './reader.js';
+import type { StateStore } from './state-store.js';
+import {
+  type Checkpoint,
+  decodeCheckpoint,
+  decodeDefinition,
+  type Definition,
+  encodeCheckpoint,
+  encodeDefinition,
+  statementHash,
+} from './stored-forms.js';
+import { decodeToken, encodeToken, newCursorId } from './token.js';
+
+export interface Opening {
+  readonly sql: string;
+  readonly parameters: readonly Parameter[];
+  readonly snapshot?: number;
+  readonly ttlMs: number;
+}
+
+export interface PageRequest<Consumer extends RowConsumer> {
+  readonly owner: string;
+  readonly limit: number;
+  readonly offset?: number;
+  readonly count: boolean;
+  readonly deadline: Deadline;
+  readonly createConsumer: (columns: readonly ResultColumn[]) => Consumer;
+}
+
+export interface Page<Consumer extends RowConsumer> {
+  readonly consumer: Consumer;
+  readonly offset: number;
+  readonly rows: number;
+  /** Tokens. With no rows and a next token, the deadline came first. */
+  readonly next: string | null;
+  readonly previous: string | null;
+  readonly progress: number;
+  readonly total?: number;
+  readonly snapshot: number;
+  /** Null if nothing was stored. */
+  readonly expiresAt: number | null;
+}
+
+export interface CursorState {
+  readonly offset: number;
+  readonly snapshot: number;
+  readonly checkpointBytes: number;
+  readonly plan: OperatorState;
+}
+
+interface Cursor {
+  readonly id: string;
+  readonly definition: Definition;
+  readonly checkpoint?: Checkpoint;
+  /** False during the request that opens it. */
+  readonly isStored: boolean;
+}
+
+/** How often one request starts again after finding a spill lost. */
+const RECOMPUTATIONS = 2;
+
+function gone(): DogearError {
+  return new DogearError('cursor_gone', 'the cursor has expired or was closed', { hint: 'Run the query again.' });
+}
+
+/** Opens, continues and closes cursors. It holds nothing about them but a cache, so any process can serve any request. */
+export class Cursors {
+  private readonly definitions = new LRUCache<string, Definition>({ maxSize: 8 * 2 ** 20 });
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly state: StateStore,
+    private readonly budgets: Budgets,
+  ) {}
+
+  async open<Consumer extends RowConsumer>(opening: Opening, request: PageRequest<Consumer>): Promise<Page<Consumer>> {
+    const { catalog } = this.runtime;
+    const snapshot = await (opening.snapshot === undefined ? catalog.latest() : catalog.at(opening.snapshot));
+    const query = bindQuery(opening.sql, opening.parameters, snapshot);
+    const definition: Definition = {
+      owner: request.owner,
+      statement: statementHash(opening.sql),
+      plan: planQuery(query, this.budgets),
+      columns: withUniqueNames(query.columns),
+      snapshot: snapshot.number,
+      ttlMs: opening.ttlMs,
+    };
+    return this.page({ id: newCursorId(), definition, isStored: false }, request.offset ?? 0, request);
+  }
+
+  /** If `sql` is given, it must be the cursor's own. */
+  async fetch<Consumer extends RowConsumer>(
+    token: string,
+    request: PageRequest<Consumer>,
+    sql?: string,
+  ): Promise<Page<Consumer>> {
+    const { cursorId, row } = decodeToken(token);
+    const offset = request.offset ?? row;
+    const cursor = await this.load(cursorId, offset, request.owner);
+    if (sql !== undefined && statementHash(sql) !== cursor.definition.statement) {
+      throw new DogearError('bad_request', 'the cursor belongs to a different query', {
+        hint: 'Leave out either "sql" or "cursor".',
+      });
+    }
+    // A request may take longer than the cursor is allowed to be idle.
+    const renew = () => void this.state.read(cursorId, 0, false).catch(() => undefined);
+    const keepAlive = setInterval(renew, cursor.definition.ttlMs / 3);
+    try {
+      return await this.page(cursor, offset, request);
+    } finally {
+      clearInterval(keepAlive);
+    }
+  }
+
+  async describe(token: string, owner: string): Promise<CursorState> {
+    const { cursorId, row } = decodeToken(token);
+    const { definition, checkpoint } = await this.load(cursorId, row, owner);
+    const snapshot = await this.runtime.catalog.at(definition.snapshot);
+    const spills = new Spills(this.runtime.blobs, cursorId);
+    const here = new Reader(this.runtime, { definition, snapshot, spills, checkpoint, row }).checkpoint();
+    return {
+      offset: row,
+      snapshot: snapshot.number,
+      checkpointBytes: Buffer.byteLength(encodeCheckpoint(here)),
+      plan: describeState(definition.plan.root, here.operators),
+    };
+  }
+
+  /** Closing a cursor that is gone already is no error, so that a retry is safe. */
+  async close(token: string, owner: string): Promise<void> {
+    const { cursorId } = decodeToken(token);
+    const stored = await this.state.read(cursorId, 0, true);
+    if (stored?.definition === undefined) return;
+    if (decodeDefinition(stored.definition).owner !== owner) throw gone();
+    await this.state.remove(cursorId);
+    this.definitions.delete(cursorId);
+    await this.runtime.blobs.delete(spillFolder(cursorId));
+  }
+
+  private async load(id: string, row: number, owner: string): Promise<Cursor> {
+    let definition = this.definitions.get(id);
+    const stored = await this.state.read(id, row, !definition);
+    if (stored?.definition !== undefined) {
+      definition = decodeDefinition(stored.definition);
+      this.definitions.set(id, definition, { size: stored.definition.length });
+    }
+    if (!stored || definition?.owner !== owner) throw gone();
+    return {
+      id,
+      definition,
+      checkpoint: stored.checkpoint === undefined ? undefined : decodeCheckpoint(stored.checkpoint),
+      isStored: true,
+    };
+  }
+
+  private async page<Consumer extends RowConsumer>(
+    cursor: Cursor,
+    offset: number,
+    request: PageRequest<Consumer>,
+  ): Promise<Page<Consumer>> {
+    const consumer = request.createConsumer(cursor.definition.columns);
+    const spills = new Spills(this.runtime.blobs, cursor.id);
+    let isStored = cursor.isStored;
+    try {
+      const { reader, hasMore } = await this.read(cursor, spills, offset, consumer, request);
+      const checkpoint = hasMore && reader.isWorthSaving ? reader.checkpoint() : undefined;
+      // A cursor that ends in its first page is kept only if there is a page before that one.
+      if (cursor.isStored ? checkpoint : hasMore || offset > 0) {
+        await this.store(cursor, spills, checkpoint);
+        isStored = true;
+      }
+      const token = (row: number, step = 0) => encodeToken({ cursorId: cursor.id, row, step });
+      const rows = reader.row - offset;
+      return {
+        consumer,
+        offset,
+        rows,
+        next: hasMore ? token(reader.row, rows === 0 ? checkpoint?.step : 0) : null,
+        previous: offset > 0 ? token(Math.max(0, offset - request.limit)) : null,
+        progress: hasMore && rows === 0 ? reader.progress : 1,
+        total: request.count ? reader.total : undefined,
+        snapshot: cursor.definition.snapshot,
+        expiresAt: isStored ? Date.now() + cursor.definition.ttlMs : null,
+      };
+    } finally {
+      if (spills.touchedStore) await this.settleSpills(cursor.id, isStored);
+    }
+  }
+
+  /** Reads one page. If a spill turns out lost, the checkpoints that may name it are dropped and the rows recomputed. */
+  private async read(
+    cursor: Cursor,
+    spills: Spills,
+    offset: number,
+    consumer: RowConsumer,
+    request: PageRequest<RowConsumer>,
+  ) {
+    const { definition } = cursor;
+    const { limit, deadline } = request;
+    const snapshot = await this.runtime.catalog.at(definition.snapshot);
+    let { checkpoint } = cursor;
+    for (let row = offset, attempt = 0; ; attempt++) {
+      const reader = new Reader(this.runtime, { definition, snapshot, spills, checkpoint, row, wantedRows: limit + 1 });
+      try {
+        const counted = !request.count || (await reader.count(deadline));
+        return { reader, hasMore: !counted || (await reader.read(consumer, offset + limit, deadline)) };
+      } catch (error) {
+        if (!hasCode(error, 'spill_lost') || attempt === RECOMPUTATIONS) throw error;
+        if (cursor.isStored) await this.state.discardCheckpoints(cursor.id);
+        row = reader.row;
+        checkpoint = reader.restart();
+      } finally {
+        reader.close();
+      }
+    }
+  }
+
+  /** A checkpoint is stored only once its spills can be read. */
+  private async store({ id, definition, isStored }: Cursor, spills: Spills, checkpoint?: Checkpoint): Promise<void> {
+    if (checkpoint && spills.held.size > 0) await spills.flush();
+    const stored = checkpoint && { row: checkpoint.operators[0], text: encodeCheckpoint(checkpoint) };
+    if (!isStored) await this.state.create(id, encodeDefinition(definition), definition.ttlMs, stored);
+    else if (stored && !(await this.state.save(id, stored))) throw gone();
+  }
+
+  /** Leaves a stored cursor's spills to the collector, and deletes any other's. The collector makes up for a failure. */
+  private async settleSpills(id: string, isStored: boolean): Promise<void> {
+    const { blobs } = this.runtime;
+    const folder = spillFolder(id);
+    await (isStored ? blobs.put(`${folder}/${STORED_MARK}`, new Uint8Array(0), 'scratch') : blobs.delete(folder)).catch(
+      () => undefined,
+    );
+  }
+}

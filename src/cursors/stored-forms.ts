@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import superjson from 'superjson';
+import type { Saved } from '../operators/context.js';
+import type { ResultColumn } from '../plan/logical.js';
+import type { Plan } from '../plan/physical.js';
+import { checkVersion } from '../types/errors.js';
+
+/**
+ * The version of definitions, checkpoints and spills. It also stands for all that decides the order of rows: hashes,
+ * task boundaries and the meaning of each plan node. The fixtures in test/cursors fail when any of it changes.
+ */
+export const CURSOR_FORMAT = 1;
+
+/** All that decides a cursor's rows. Parameters, the clock and the seed are written into the plan. */
+export interface Definition {
+  readonly owner: string;
+  /** A hash of the SQL text. */
+  readonly statement: string;
+  readonly plan: Plan;
+  readonly columns: readonly ResultColumn[];
+  readonly snapshot: number;
+  readonly ttlMs: number;
+}
+
+export interface Checkpoint {
+  /** The operators, whose root has given `operators[0]` rows. */
+  readonly operators: Saved;
+  /** Units of work and time that led here. */
+  readonly step: number;
+  readonly spentMs: number;
+  /** With `count`: the total, or the operators that are still counting. */
+  readonly count?: number | Saved;
+}
+
+export function statementHash(sql: string): string {
+  return createHash('sha256').update(sql).digest('base64url');
+}
+
+function versioned<T>(what: string, { format, ...rest }: { format: number }): T {
+  checkVersion(what, format, CURSOR_FORMAT);
+  return rest as T;
+}
+
+/** A definition is plain JSON already, and can be far too large for superjson's speed. */
+export function encodeDefinition(definition: Definition): string {
+  return JSON.stringify({ format: CURSOR_FORMAT, ...definition });
+}
+
+export function decodeDefinition(text: string): Definition {
+  return versioned('the cursor', JSON.parse(text) as { format: number });
+}
+
+export function encodeCheckpoint(checkpoint: Checkpoint): string {
+  return superjson.stringify({ format: CURSOR_FORMAT, ...checkpoint });
+}
+
+export function decodeCheckpoint(text: string): Checkpoint {
+  return versioned("the cursor's checkpoint", superjson.deserialize(JSON.parse(text) as never, { inPlace: true }));
+}

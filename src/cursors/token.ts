@@ -1,0 +1,41 @@
+import { randomBytes } from 'node:crypto';
+import { crc32 } from 'node:zlib';
+import { checkVersion, DogearError } from '../types/errors.js';
+
+/** A place in a cursor's result. */
+export interface Position {
+  /** 128 random bits, in hexadecimal. */
+  readonly cursorId: string;
+  readonly row: number;
+  /** Only makes the tokens of successive redirects differ, so that no client takes them for a loop. */
+  readonly step: number;
+}
+
+// version (1 byte), cursor id (16), row (6), step (3), CRC-32 (4): 40 characters of base64url
+const VERSION = 1;
+const CHECKED_BYTES = 26;
+
+export function newCursorId(): string {
+  return randomBytes(16).toString('hex');
+}
+
+export function encodeToken({ cursorId, row, step }: Position): string {
+  const bytes = Buffer.allocUnsafe(CHECKED_BYTES + 4);
+  bytes[0] = VERSION;
+  bytes.write(cursorId, 1, 'hex');
+  bytes.writeUIntBE(row, 17, 6);
+  bytes.writeUIntBE(step % 2 ** 24, 23, 3);
+  bytes.writeUInt32BE(crc32(bytes.subarray(0, CHECKED_BYTES)), CHECKED_BYTES);
+  return bytes.toString('base64url');
+}
+
+/** Every version of a token starts with its number and ends with its checksum. */
+export function decodeToken(token: string): Position {
+  const bytes = Buffer.from(token, 'base64url');
+  const intact = /^[\w-]{8,64}$/.test(token) && bytes.readUInt32BE(bytes.length - 4) === crc32(bytes.subarray(0, -4));
+  if (intact) checkVersion('the token', bytes[0], VERSION);
+  if (!intact || token.length !== 40) {
+    throw new DogearError('bad_token', 'the cursor token is damaged', { hint: 'Send next_cursor exactly as it came.' });
+  }
+  return { cursorId: bytes.toString('hex', 1, 17), row: bytes.readUIntBE(17, 6), step: bytes.readUIntBE(23, 3) };
+}

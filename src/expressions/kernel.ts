@@ -1,0 +1,172 @@
+import { type Code, compile, helper, js } from '../codegen/code.js';
+import { columnShape } from '../codegen/column-access.js';
+import { DogearError } from '../types/errors.js';
+import { TYPES, type Value } from '../types/sql-type.js';
+import { type Batch, batchOf, sliceBatch } from '../vector/batch.js';
+import {
+  type Column,
+  exactColumn,
+  floatColumn,
+  intColumn,
+  narrowColumn,
+  textColumn,
+  valueAt,
+} from '../vector/column.js';
+import { TextBuilder } from '../vector/text-entries.js';
+import { columnsOf, type Expression } from './expression.js';
+import { Generator, holds, type Result } from './generator.js';
+
+/** An SQL error, and the first row of the batch that raises it. */
+export class RowError extends Error {
+  constructor(
+    readonly row: number,
+    override readonly cause: DogearError,
+  ) {
+    super(cause.message);
+  }
+}
+
+function atRow(error: unknown, row: number): unknown {
+  return error instanceof DogearError ? new RowError(row, error) : error;
+}
+
+/** Undefined means that a narrow value overflowed. `ordinal` counts the rows that came before this batch. */
+type Kernel<T> = (columns: readonly Column[], length: number, ordinal: number, bindings: unknown[]) => T | undefined;
+
+/** What a kernel does before its loop, with each row's result, and after. */
+interface Output {
+  readonly before: Code;
+  readonly each: Code;
+  readonly after: Code;
+}
+
+function selectionOutput(result: Result): Output {
+  return {
+    before: js`const selected = new Int32Array(length); let count = 0;`,
+    each: js`selected[count] = row; count += ${holds(result)};`,
+    after: js`selected.subarray(0, count)`,
+  };
+}
+
+function valuesOutput({ operand }: Result, expression: Expression, nulls: Code): Output {
+  const each = js`values[row] = ${operand.value};`;
+  switch (operand.form) {
+    case 'number':
+      return TYPES[expression.type].storage === 'int'
+        ? {
+            before: js`const values = new Int32Array(length);`,
+            each,
+            after: js`${helper(intColumn)}(values, ${nulls})`,
+          }
+        : {
+            before: js`const values = new Float64Array(length);`,
+            each,
+            after: js`${helper(floatColumn)}(values, ${nulls})`,
+          };
+    case 'narrow':
+      return {
+        before: js`const values = new Float64Array(length), shown = ${operand.shown ? js`new Uint8Array(length)` : js`null`};`,
+        each: operand.shown ? js`${each} shown[row] = ${operand.shown};` : each,
+        after: js`${helper(narrowColumn)}(values, ${nulls}, ${operand.scale}, shown)`,
+      };
+    case 'wide':
+      return {
+        before: js`const values = new Array(length);`,
+        each,
+        after: js`${helper(exactColumn)}(values, ${nulls})`,
+      };
+    case 'bytes':
+    case 'string':
+      return {
+        before: js`const text = new ${helper(TextBuilder)}(length);`,
+        each:
+          operand.form === 'bytes'
+            ? js`text.pushBytes(${operand.value}, ${operand.start}, ${operand.end});`
+            : js`text.pushString(${operand.value});`,
+        after: js`${helper(textColumn)}(text.entries(), ${nulls})`,
+      };
+  }
+}
+
+function columnOutput(result: Result, expression: Expression): Output {
+  if (!result.isNull) return valuesOutput(result, expression, js`null`);
+  const { before, each, after } = valuesOutput(result, expression, js`nulls`);
+  return {
+    before: js`${before} const nulls = new Uint8Array(length);`,
+    each: js`${each} nulls[row] = ${result.isNull};`,
+    after,
+  };
+}
+
+/** Runs expressions through kernels that are generated for the forms of each batch's columns. */
+function kernelRunner<T>(output: (result: Result, expression: Expression) => Output) {
+  interface Variant {
+    readonly kernel: Kernel<T>;
+    readonly bindings: unknown[];
+  }
+  const known = new WeakMap<Expression, { positions: number[]; variants: Map<string, Variant> }>();
+
+  function generate(expression: Expression, batch: Batch, wide: boolean): Variant {
+    const generator = new Generator(batch.columns, wide);
+    const { before, each, after } = output(generator.evaluate(expression), expression);
+    const kernel = compile(js`function (columns, length, ordinal, bindings) {
+      ${generator.setup}
+      ${before}
+      let row = 0;
+      try {
+        for (; row < length; row++) {
+          ${generator.emit.body}
+          ${each}
+        }
+      } catch (error) {
+        throw ${helper(atRow)}(error, row);
+      }
+      return ${after};
+    }`) as Kernel<T>;
+    return { kernel, bindings: generator.bindings };
+  }
+
+  function run(expression: Expression, batch: Batch, ordinal = 0, wide = false): T {
+    let entry = known.get(expression);
+    if (!entry) known.set(expression, (entry = { positions: [...columnsOf([expression])], variants: new Map() }));
+    let shape = wide ? 'wide ' : '';
+    for (const position of entry.positions) shape += columnShape(batch.columns[position]);
+    let variant = entry.variants.get(shape);
+    if (!variant) entry.variants.set(shape, (variant = generate(expression, batch, wide)));
+    const result = variant.kernel(batch.columns, batch.length, ordinal, variant.bindings);
+    if (result === undefined && wide) throw new Error('a wide kernel overflowed');
+    return result ?? run(expression, batch, ordinal, true);
+  }
+  return (expression: Expression, batch: Batch, ordinal?: number) => run(expression, batch, ordinal);
+}
+
+/** The rows for which a predicate is true. Throws a `RowError`. */
+export const selectRows = kernelRunner<Int32Array>(selectionOutput);
+
+const computeColumn = kernelRunner<Column>(columnOutput);
+
+/** An expression's value for each row. Throws a `RowError`. */
+export function evaluate(expression: Expression, batch: Batch, ordinal?: number): Column {
+  return expression.kind === 'column' ? batch.columns[expression.column] : computeColumn(expression, batch, ordinal);
+}
+
+/**
+ * Applies `work` to the batch, or to as many of its leading rows as raise no error. Only an error in the first row is
+ * thrown. So a query fails when it reaches a bad row and not before, wherever the batches happen to end.
+ */
+export function untilError<T>(batch: Batch, work: (rows: Batch) => T): { result: T; length: number } {
+  for (let rows = batch; ;) {
+    try {
+      return { result: work(rows), length: rows.length };
+    } catch (error) {
+      if (!(error instanceof RowError)) throw error;
+      if (error.row === 0) throw error.cause;
+      rows = sliceBatch(rows, 0, error.row);
+    }
+  }
+}
+
+/** The value of an expression that reads no column. */
+export function evaluateConstant(expression: Expression): Value | null {
+  return valueAt(untilError(batchOf([], 1), (row) => evaluate(expression, row)).result, 0);
+}

@@ -1,0 +1,17 @@
+import type { Column } from '../../vector/column.js';
+
+export type AccumulatorKind = 'count' | 'exact sum' | 'real sum' | 'double sum' | 'min' | 'max';
+
+/** A running value for each group. */
+export interface Accumulator {
+  /** Takes in one value per row; there are now `groupCount` groups. The caller has left out the NULLs. */
+  add(values: Column, groups: Int32Array, groupCount: number): void;
+  /** A group that got no value has NULL, or a count of 0. */
+  finish(groupCount: number): Column;
+  readonly bytes: number;
+}
+
+/** The accumulator that merges the results of several of this kind. */
+export function mergeKind(kind: AccumulatorKind): AccumulatorKind {
+  return kind === 'count' ? 'exact sum' : kind;
+}

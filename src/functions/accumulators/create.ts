@@ -1,0 +1,19 @@
+import type { TypeName } from '../../types/sql-type.js';
+import type { Accumulator, AccumulatorKind } from './accumulator.js';
+import { Extreme } from './extreme.js';
+import { Count, ExactSum, FloatSum } from './sums.js';
+
+export function createAccumulator(kind: AccumulatorKind, output: TypeName): Accumulator {
+  switch (kind) {
+    case 'count':
+      return new Count();
+    case 'exact sum':
+      return new ExactSum();
+    case 'real sum':
+    case 'double sum':
+      return new FloatSum(kind === 'real sum');
+    case 'min':
+    case 'max':
+      return new Extreme(output, kind === 'max' ? 1 : -1);
+  }
+}

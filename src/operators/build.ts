@@ -1,0 +1,45 @@
+import type { PlanNode } from '../plan/physical.js';
+import { Aggregate } from './aggregate.js';
+import type { Context, Saved } from './context.js';
+import { Filter } from './filter.js';
+import { HashJoin } from './hash-join.js';
+import { Limit } from './limit.js';
+import { Input, type Operator } from './operator.js';
+import { Partition } from './partition.js';
+import { Project } from './project.js';
+import { Scan } from './scan.js';
+import { Sort } from './sort.js';
+import { Values } from './values.js';
+
+function createOperator(node: PlanNode, context: Context): Operator {
+  const inputs = node.inputs.map((input) => new Input(createOperator(input, context)));
+  switch (node.kind) {
+    case 'Scan':
+      return new Scan(node, inputs, context);
+    case 'Values':
+      return new Values(node, inputs, context);
+    case 'Filter':
+      return new Filter(node, inputs, context);
+    case 'Project':
+      return new Project(node, inputs, context);
+    case 'Limit':
+      return new Limit(node, inputs, context);
+    case 'Sort':
+    case 'TopK':
+      return new Sort(node, inputs, context);
+    case 'Aggregate':
+    case 'Distinct':
+      return new Aggregate(node, inputs, context);
+    case 'Partition':
+      return new Partition(node, inputs, context);
+    case 'HashJoin':
+      return new HashJoin(node, inputs, context);
+  }
+}
+
+/** The operators of a plan, at their start or as they were saved. */
+export function buildOperators(node: PlanNode, context: Context, saved?: Saved): Input {
+  const root = new Input(createOperator(node, context));
+  if (saved) root.restore(saved);
+  return root;
+}

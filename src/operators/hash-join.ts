@@ -1,0 +1,165 @@
+import { columnsOf, isTrue } from '../expressions/expression.js';
+import { RowError, selectRows } from '../expressions/kernel.js';
+import type { JoinNode } from '../plan/physical.js';
+import { type Batch, batchOf, gatherColumn, gatherInts, gatherOrNull } from '../vector/batch.js';
+import type { Column } from '../vector/column.js';
+import type { Candidates, JoinTable } from './join-table.js';
+import { type Input, Operator } from './operator.js';
+import type { Partition } from './partition.js';
+import { hashesOf, lowerBound, NULL_KEY } from './spills/hash-ranges.js';
+import { Blocked, DONE, type Pause, Slot, type Step, WORKING } from './step.js';
+
+interface JoinState {
+  /** Spilling the right side; probing it with the left; and in a full join, probing the left with the right. */
+  readonly phase: 'build' | 'probe' | 'unmatched';
+  /** Where the next probe row stands: in which of its hash's slices, past how many candidates, and if any matched. */
+  readonly slice: number;
+  readonly tried: number;
+  readonly matched: boolean;
+}
+
+const FRESH_ROW = { slice: 0, tried: 0, matched: false };
+
+/** Row numbers in the probe batch and the table. -1 stands for NULLs. */
+interface Pairs {
+  readonly probeRows: Int32Array;
+  readonly tableRows: Int32Array;
+}
+
+/**
+ * Inner, left and full joins. Rows of equal hash are candidates, and the whole condition decides, so a join with no
+ * equality is the case of one hash. If the right side needs more than one table, the left is put in hash order first.
+ * A full join finds its unmatched right rows by a second probe, so no match flags are kept.
+ */
+export class HashJoin extends Operator<JoinNode, JoinState> {
+  state: JoinState = { phase: 'build', ...FRESH_ROW };
+  private readonly table = new Slot<JoinTable>();
+  private readonly left = this.inputs[0].operator as Partition;
+  private readonly right = this.inputs[1].operator as Partition;
+
+  /** Once the right side is filled. */
+  private get isEmpty(): boolean {
+    return this.node.type === 'inner' && this.right.slices.slices.length === 0;
+  }
+
+  private get reversed(): boolean {
+    return this.state.phase === 'unmatched';
+  }
+
+  override prepare(): Pause | undefined {
+    const pause = this.right.fill();
+    if (pause || this.isEmpty) return pause;
+    return this.node.type === 'full' || this.right.slices.slices.length > 1 ? this.left.fill() : this.left.prepare();
+  }
+
+  override morsels(): readonly number[] {
+    if (this.isEmpty) return [];
+    return this.node.type === 'full' ? [...this.left.morsels(), ...this.right.morsels()] : this.left.morsels();
+  }
+
+  override restrict(first: number, end: number): void {
+    const leftCount = this.left.morsels().length;
+    this.left.restrict(Math.min(first, leftCount), Math.min(end, leftCount));
+    this.right.restrict(Math.max(first - leftCount, 0), Math.max(end - leftCount, 0));
+  }
+
+  override progress(): number {
+    return 0.2 * this.right.progress() + 0.8 * this.left.progress();
+  }
+
+  next(): Step {
+    const pause = this.prepare();
+    if (pause) return pause;
+    if (this.isEmpty) return DONE;
+    const stream = this.inputs[this.reversed ? 1 : 0];
+    const step = stream.peek();
+    if (step.kind === 'batch') return this.probe(stream, step, this.reversed ? this.left : this.right);
+    if (step.kind !== 'done' || this.node.type !== 'full' || this.reversed) return step;
+    this.state = { phase: 'unmatched', ...FRESH_ROW };
+    return WORKING;
+  }
+
+  /** Joins as many leading rows of the batch as belong to one table. */
+  private probe(stream: Input, batch: Batch, other: Partition): Step {
+    const { state } = this;
+    const { slices, highs } = other.slices;
+    const hashes = hashesOf(batch);
+    const slice = lowerBound(highs, hashes[0] + 1) + state.slice;
+    const table = this.table.get(slice * 2 + Number(this.reversed), () => other.table(slice));
+    if (table instanceof Blocked) return table;
+    // A hash with several slices takes its probe rows one at a time through all of them.
+    const moreSlices = hashes[0] !== NULL_KEY && slice + 1 < slices.length && highs[slice + 1] === highs[slice];
+    const count =
+      moreSlices || state.slice > 0 ? 1 : slices.length > 1 ? lowerBound(hashes, highs[slice]) : batch.length;
+
+    const { candidates, matches } = this.match(batch, count, table);
+    const finished = moreSlices ? 0 : candidates.finished;
+    const pairs = this.node.type === 'inner' ? matches : this.withUnmatched(matches, finished);
+    const nextSlice = moreSlices && candidates.finished === 1;
+    stream.take(finished);
+    this.state = {
+      phase: this.reversed ? 'unmatched' : 'probe',
+      slice: finished > 0 ? 0 : state.slice + Number(nextSlice),
+      tried: candidates.tried,
+      matched: (finished === 0 && state.matched) || matches.probeRows.at(-1) === finished,
+    };
+    if (pairs.probeRows.length === 0) return WORKING;
+    const columns = this.node.output.map((position) => this.columnOf(position, batch, table, pairs));
+    return batchOf(columns, pairs.probeRows.length);
+  }
+
+  /** The next candidates, and those that meet the condition. They stop before a pair that raises an error. */
+  private match(batch: Batch, count: number, table: JoinTable): { candidates: Candidates; matches: Pairs } {
+    const { condition } = this.node;
+    for (let most = this.context.batchRows; ;) {
+      const candidates = table.candidates(hashesOf(batch), count, this.state.tried, most);
+      const { length } = candidates.probeRows;
+      if (length === 0 || isTrue(condition)) return { candidates, matches: candidates };
+      const columns: Column[] = [];
+      for (const position of columnsOf([condition]))
+        columns[position] = this.columnOf(position, batch, table, candidates);
+      try {
+        const kept = selectRows(condition, batchOf(columns, length));
+        if (kept.length === length) return { candidates, matches: candidates };
+        const matches = {
+          probeRows: gatherInts(candidates.probeRows, kept),
+          tableRows: gatherInts(candidates.tableRows, kept),
+        };
+        return { candidates, matches };
+      } catch (error) {
+        if (!(error instanceof RowError)) throw error;
+        if (error.row === 0 && candidates.probeRows[0] === 0) throw error.cause;
+        most = error.row;
+      }
+    }
+  }
+
+  /** Adds, each in its place, the finished probe rows that matched nothing. The second probe wants only those. */
+  private withUnmatched(matches: Pairs, finished: number): Pairs {
+    const probeRows = new Int32Array(matches.probeRows.length + finished);
+    const tableRows = new Int32Array(probeRows.length);
+    const keepsMatches = Number(!this.reversed);
+    let count = 0;
+    for (let row = 0, at = 0; row <= finished; row++) {
+      const first = at;
+      for (; at < matches.probeRows.length && matches.probeRows[at] === row; at++, count += keepsMatches) {
+        probeRows[count] = row;
+        tableRows[count] = matches.tableRows[at];
+      }
+      if (at > first || row === finished || (row === 0 && this.state.matched)) continue;
+      probeRows[count] = row;
+      tableRows[count++] = -1;
+    }
+    return { probeRows: probeRows.subarray(0, count), tableRows: tableRows.subarray(0, count) };
+  }
+
+  /** One of both sides' columns, for some pairs. */
+  private columnOf(position: number, probe: Batch, table: JoinTable, pairs: Pairs): Column {
+    const leftWidth = this.left.node.types.length;
+    const isLeft = position < leftWidth;
+    const own = isLeft ? position : position - leftWidth;
+    if (isLeft !== this.reversed) return gatherColumn(probe.columns[own], pairs.probeRows);
+    if (this.node.type === 'inner') return gatherColumn(table.rows.columns[own], pairs.tableRows);
+    return gatherOrNull(table.rows.columns[own], pairs.tableRows, (isLeft ? this.left : this.right).node.types[own]);
+  }
+}

@@ -1,0 +1,67 @@
+import { literalValue } from '../expressions/expression.js';
+import type { Bound, ScanNode } from '../plan/physical.js';
+import { all, type Eventually, then } from '../storage/cache.js';
+import { readColumn } from '../storage/segment-reader.js';
+import { requireTable } from '../storage/snapshot.js';
+import type { Segment } from '../storage/table.js';
+import { compareValues, TYPES } from '../types/sql-type.js';
+import { type Batch, batchOf } from '../vector/batch.js';
+import { type ChunkPosition, ChunkSource, START } from './chunk-source.js';
+
+/** Whether some row of the segment might pass the test. */
+function mayPass(segment: Segment, bound: Bound): boolean {
+  const { nulls, min, max } = segment.columns[bound.column];
+  if (bound.test === 'null') return nulls > 0;
+  if (nulls === segment.rows) return false;
+  const value = 'value' in bound ? literalValue(bound.value) : null;
+  if (!('value' in bound) || value === null) return true;
+  // The literal's type may be wider than the column's, but it reads the same text.
+  const order = (text: string) => compareValues(TYPES[bound.value.type].parse(text), value);
+  const low = min === undefined ? -1 : order(min);
+  const high = max === undefined ? 1 : order(max);
+  const passes = {
+    '=': low <= 0 && high >= 0,
+    '<>': low !== 0 || high !== 0,
+    '<': low < 0,
+    '<=': low <= 0,
+    '>': high > 0,
+    '>=': high >= 0,
+  };
+  return passes[bound.test];
+}
+
+interface Pruned {
+  readonly segments: readonly Segment[];
+  readonly sizes: readonly number[];
+}
+
+/** A node belongs to one snapshot, so its segments are worked out once. */
+const prunedByNode = new WeakMap<ScanNode, Pruned>();
+
+/** Reads some columns of the segments that its bounds do not rule out. Each segment is a chunk. */
+export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
+  state = START;
+  protected readonly sizesAreExact = true;
+
+  private get pruned(): Pruned {
+    const { node } = this;
+    let pruned = prunedByNode.get(node);
+    if (!pruned) {
+      const table = requireTable(this.context.snapshot, node.table);
+      const segments = table.segments.filter((segment) => node.bounds.every((bound) => mayPass(segment, bound)));
+      prunedByNode.set(node, (pruned = { segments, sizes: segments.map((segment) => segment.rows) }));
+    }
+    return pruned;
+  }
+
+  protected chunkSizes(): readonly number[] {
+    return this.pruned.sizes;
+  }
+
+  protected loadChunk(chunk: number): Eventually<Batch> {
+    const { blobs, cache } = this.context;
+    const segment = this.pruned.segments[chunk];
+    const columns = all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position)));
+    return then(columns, (loaded) => batchOf(loaded, segment.rows));
+  }
+}

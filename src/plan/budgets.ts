@@ -1,0 +1,41 @@
+/**
+ * The sizes that cut a query's work into pieces. They are stored with the plan, because they decide how floats are
+ * summed and how unordered rows come out: every process must use the same ones for a cursor.
+ */
+export interface Budgets {
+  readonly batchRows: number;
+  /** Source rows for one task that keeps all its rows. One that reduces them gets four times as many. */
+  readonly taskRows: number;
+  /** A task that has gathered this much ends, and another goes on from there. */
+  readonly taskBytes: number;
+  /** So does one that has looked at this many rows, as a join can without finding any. */
+  readonly taskWork: number;
+  /** The smallest piece of a spill that can be read. */
+  readonly blockBytes: number;
+  /** The piece of a sort's or aggregate's output that is merged at once. */
+  readonly chunkBytes: number;
+  /** A join whose build side is larger than this is partitioned. */
+  readonly tableBytes: number;
+  /** A sort with more runs than this merges them in passes. */
+  readonly fanIn: number;
+  readonly hashBits: number;
+}
+
+const MB = 2 ** 20;
+
+/** For a process whose threads each have `bytes` to work in. */
+export function budgetsFor(bytes: number): Budgets {
+  const share = (fraction: number, most: number) => Math.floor(Math.max(MB, Math.min(bytes * fraction, most)));
+  const taskBytes = share(1 / 6, 16 * MB);
+  return {
+    batchRows: 4096,
+    taskRows: 2 ** 18,
+    taskBytes,
+    taskWork: 2 ** 24,
+    blockBytes: Math.floor(taskBytes / 512),
+    chunkBytes: Math.floor(taskBytes / 8),
+    tableBytes: share(1 / 6, 32 * MB),
+    fanIn: 128,
+    hashBits: 31,
+  };
+}

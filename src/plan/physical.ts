@@ -1,0 +1,82 @@
+import type { Expression, Literal } from '../expressions/expression.js';
+import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
+import type { Comparison } from '../functions/comparison.js';
+import type { TypeName } from '../types/sql-type.js';
+import type { SortKey } from '../vector/sort.js';
+import type { Budgets } from './budgets.js';
+import type { JoinType } from './logical.js';
+
+// A physical plan is plain JSON, stored with its cursor. Columns are positions in a node's input.
+
+interface Node<Kind extends string> {
+  readonly kind: Kind;
+  /** Names the node's spills. */
+  readonly id: number;
+  /** Of the columns that it returns. */
+  readonly types: readonly TypeName[];
+  readonly inputs: readonly PlanNode[];
+}
+
+/** A condition on a column of the table, by which a segment's minimum and maximum can rule it out. */
+export type Bound =
+  | { readonly column: number; readonly test: Comparison; readonly value: Literal }
+  | { readonly column: number; readonly test: 'null' | 'not null' };
+
+export interface ScanNode extends Node<'Scan'> {
+  readonly table: string;
+  readonly columns: readonly number[];
+  readonly bounds: readonly Bound[];
+}
+
+export interface ValuesNode extends Node<'Values'> {
+  readonly rows: readonly (readonly (string | null)[])[];
+}
+
+export interface FilterNode extends Node<'Filter'> {
+  readonly predicate: Expression;
+  readonly output: readonly number[];
+}
+
+export interface ProjectNode extends Node<'Project'> {
+  readonly expressions: readonly Expression[];
+}
+
+export interface LimitNode extends Node<'Limit'> {
+  readonly offset: number;
+  readonly count: number | null;
+}
+
+export interface SortNode extends Node<'Sort' | 'TopK'> {
+  readonly keys: readonly SortKey[];
+  readonly output: readonly number[];
+  /** How many rows a TopK keeps. */
+  readonly top?: number;
+}
+
+/** Its input's first `keyCount` columns are the keys. It returns those, then the aggregates. */
+export interface AggregateNode extends Node<'Aggregate' | 'Distinct'> {
+  readonly keyCount: number;
+  readonly aggregates: readonly { readonly kind: AccumulatorKind; readonly column: number | null }[];
+}
+
+/** One side of a join. It returns its input's columns and then the hash of its keys. */
+export interface PartitionNode extends Node<'Partition'> {
+  readonly keys: readonly number[];
+  /** Whether the join returns this side's rows even when they match nothing. */
+  readonly preserved: boolean;
+}
+
+/** `condition` and `output` see the columns of both Partition inputs side by side. The condition includes the keys. */
+export interface JoinNode extends Node<'HashJoin'> {
+  readonly type: JoinType;
+  readonly condition: Expression;
+  readonly output: readonly number[];
+}
+
+export type PlanNode =
+  ScanNode | ValuesNode | FilterNode | ProjectNode | LimitNode | SortNode | AggregateNode | PartitionNode | JoinNode;
+
+export interface Plan {
+  readonly root: PlanNode;
+  readonly budgets: Budgets;
+}

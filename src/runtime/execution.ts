@@ -1,0 +1,127 @@
+import { buildOperators } from '../operators/build.js';
+import type { Context, Saved, Task, TaskResult } from '../operators/context.js';
+import type { Input } from '../operators/operator.js';
+import type { Spills } from '../operators/spills/spills.js';
+import { type DONE, Turn } from '../operators/step.js';
+import type { Plan } from '../plan/physical.js';
+import type { Snapshot } from '../storage/snapshot.js';
+import { limitError } from '../types/errors.js';
+import type { Batch } from '../vector/batch.js';
+import type { Deadline } from './deadline.js';
+import type { Scheduler } from './scheduler.js';
+import { performTask, type ThreadResources } from './task.js';
+
+/** What one cursor may use in its whole life. */
+export interface Allowance {
+  readonly runMs: number;
+  readonly spillBytes: number;
+}
+
+export interface Runtime extends ThreadResources {
+  /** Without one, tasks run on the calling thread. */
+  readonly scheduler?: Scheduler;
+  readonly allowance: Allowance;
+}
+
+export const PAUSED = { kind: 'paused' } as const;
+
+export interface ExecutionOptions {
+  readonly plan: Plan;
+  readonly snapshot: Snapshot;
+  readonly spills: Spills;
+  readonly saved?: Saved;
+  /** Run time that the cursor has used before. */
+  readonly spentMs?: number;
+  /** How many rows the caller expects to take. A small page then computes a small batch. */
+  readonly wantedRows?: number;
+}
+
+/** Drives a plan's operators. It alone watches the clock, so a query can stop between any two steps. */
+export class Execution {
+  /** Units of work done. */
+  steps = 0;
+  /** Whether any step did more than give rows. */
+  hasWorked = false;
+  readonly root: Input;
+  private readonly context: Context;
+  private readonly turn = new Turn();
+  private readonly started = performance.now();
+  private closed = false;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly options: ExecutionOptions,
+  ) {
+    const { plan, snapshot, spills, saved, wantedRows = Infinity } = options;
+    this.context = {
+      snapshot,
+      spills,
+      budgets: plan.budgets,
+      blobs: runtime.blobs,
+      cache: runtime.cache,
+      batchRows: Math.min(plan.budgets.batchRows, wantedRows),
+      window: runtime.scheduler?.window ?? 1,
+      run: (task) => this.runTask(task),
+    };
+    this.root = buildOperators(plan.root, this.context, saved);
+  }
+
+  get spentMs(): number {
+    return (this.options.spentMs ?? 0) + performance.now() - this.started;
+  }
+
+  /**
+   * Works until there are rows, which the caller then takes from `root`. The deadline applies only once there has been
+   * progress, here or, as `progressed` says, earlier in the request. So every request gets somewhere.
+   */
+  async pull(deadline: Deadline, progressed = false): Promise<Batch | typeof DONE | typeof PAUSED> {
+    const { context } = this;
+    for (;;) {
+      const mayStop = progressed || this.steps > 0;
+      if (mayStop && deadline.hasPassed) return PAUSED;
+      if (this.turn.isOver) await this.turn.pass();
+      const step = this.root.peek();
+      if (step.kind === 'done') return step;
+      if (step.kind === 'blocked') {
+        await (mayStop ? deadline.race(step.until) : step.until);
+        continue;
+      }
+      this.steps++;
+      this.checkAllowance(step.kind === 'working');
+      context.batchRows = Math.min(context.budgets.batchRows, context.batchRows * 2);
+      if (step.kind === 'batch') return step;
+      this.hasWorked = true;
+    }
+  }
+
+  /** Gives up the tasks that have not started. */
+  close(): void {
+    this.closed = true;
+  }
+
+  private checkAllowance(maySpill: boolean): void {
+    const { runMs, spillBytes } = this.runtime.allowance;
+    if (this.spentMs > runMs) {
+      throw limitError('query_canceled', `the query has run for more than its limit of ${runMs / 1000} s`, {
+        hint: 'The server sets this limit with --max-run-time.',
+      });
+    }
+    if (maySpill && this.root.operator.spilledBytes > spillBytes) {
+      throw limitError(
+        'configuration_limit_exceeded',
+        `the query has spilled more than its limit of ${spillBytes} bytes`,
+        {
+          hint: 'The server sets this limit with --max-spill.',
+        },
+      );
+    }
+  }
+
+  private runTask(task: Task): Promise<TaskResult> {
+    const { scheduler } = this.runtime;
+    const { spills, snapshot, budgets } = this.context;
+    if (!scheduler || (task.light && scheduler.keepsLightTasks)) return performTask(task, this.context);
+    const message = { task, cursorId: spills.cursorId, snapshot: snapshot.number, budgets, held: spills.held };
+    return scheduler.run(message, () => !this.closed);
+  }
+}

@@ -1,0 +1,54 @@
+import { hasSqlDetails, loadModule, type Node, parseSync } from 'libpg-query';
+import { limitError, sqlError, unsupported } from '../types/errors.js';
+import { checkedText } from '../types/text.js';
+
+await loadModule();
+
+/** The statements of an SQL text, as PostgreSQL's own parser sees them. */
+export function parseSql(sql: string): Node[] {
+  if (checkedText(sql).trim() === '') return [];
+  try {
+    return (parseSync(sql).stmts ?? []).flatMap(({ stmt }) => stmt ?? []);
+  } catch (error) {
+    if (!hasSqlDetails(error)) throw error;
+    if (/^(stack depth limit|memory exhausted)/.test(error.message)) {
+      throw limitError('statement_too_complex', 'the statement is nested too deeply');
+    }
+    throw sqlError('syntax_error', error.message, { position: (error.sqlDetails?.cursorPosition ?? 0) + 1 });
+  }
+}
+
+/** The parser wraps each node in an object whose one key names its kind. */
+export function kindOf(node: Node): string {
+  return Object.keys(node)[0];
+}
+
+export function locationOf(node: Node): number | undefined {
+  return (Object.values(node)[0] as { location?: number }).location;
+}
+
+export function required<T>(part: T | undefined): T {
+  if (part === undefined) throw new Error('the parser left out a required part');
+  return part;
+}
+
+export function namesOf(nodes: readonly Node[] | undefined): string[] {
+  return (nodes ?? []).map((node) => ('String' in node ? (node.String.sval ?? '') : '*'));
+}
+
+export function itemsOf(node: Node | undefined): Node[] {
+  return node && 'List' in node ? (node.List.items ?? []) : [];
+}
+
+/** Refuses the first clause that is present. The keys name the features. */
+export function refuse(clauses: Readonly<Record<string, unknown>>): void {
+  for (const [feature, clause] of Object.entries(clauses)) if (clause) throw unsupported(feature);
+}
+
+/** `AlterTableStmt` becomes `ALTER TABLE`. */
+export function describeKind(node: Node): string {
+  return kindOf(node)
+    .replace(/^A_|Stmt$|Expr$/g, '')
+    .replace(/(?<=[a-z])(?=[A-Z])/g, ' ')
+    .toUpperCase();
+}

@@ -1,0 +1,63 @@
+import { columnRef, type Expression } from '../expressions/expression.js';
+import type { Attribute } from '../plan/logical.js';
+import { quoted, sqlError } from '../types/errors.js';
+
+export interface ScopeColumn {
+  /** Null for a column that USING merged, or one of a subquery with no alias. */
+  readonly table: string | null;
+  readonly name: string;
+  readonly expression: Expression;
+  /** After USING, the two sides' own columns need their table's name. */
+  readonly qualifiedOnly?: boolean;
+}
+
+/** The columns that names in an expression can refer to. */
+export class Scope {
+  static readonly EMPTY = new Scope([], []);
+
+  constructor(
+    readonly columns: readonly ScopeColumn[],
+    readonly tables: readonly string[],
+  ) {}
+
+  static of(table: string | null, names: readonly string[], attributes: readonly Attribute[]): Scope {
+    const columns = attributes.map(({ id, type }, at) => ({ table, name: names[at], expression: columnRef(id, type) }));
+    return new Scope(columns, table === null ? [] : [table]);
+  }
+
+  beside(other: Scope): Scope {
+    const twice = this.tables.find((table) => other.tables.includes(table));
+    if (twice !== undefined) throw sqlError('duplicate_alias', `table name ${quoted(twice)} specified more than once`);
+    return new Scope([...this.columns, ...other.columns], [...this.tables, ...other.tables]);
+  }
+
+  /** What `*` or `table.*` stands for. */
+  star(table?: string): ScopeColumn[] {
+    if (table === undefined) return this.columns.filter((column) => !column.qualifiedOnly);
+    if (this.tables.includes(table)) return this.columns.filter((column) => column.table === table);
+    throw sqlError('undefined_table', `missing FROM-clause entry for table ${quoted(table)}`);
+  }
+
+  has(name: string): boolean {
+    return this.star().some((column) => column.name === name);
+  }
+
+  resolve(name: string, table?: string): ScopeColumn {
+    const visible = this.star(table);
+    const found = visible.filter((column) => column.name === name);
+    if (found.length === 1) return found[0];
+    const written = quoted(table === undefined ? name : `${table}.${name}`);
+    if (found.length > 1) throw sqlError('ambiguous_column', `column reference ${written} is ambiguous`);
+    const simplified = (text: string) => text.toLowerCase().replace(/[\s_]/g, '');
+    const alike = visible.find((column) => simplified(column.name) === simplified(name));
+    throw sqlError('undefined_column', `column ${written} does not exist`, {
+      hint: alike && `Perhaps you meant ${quoted(alike.name)}, with its double quotes.`,
+    });
+  }
+
+  /** For messages. */
+  nameOf(id: number): string {
+    const found = this.columns.find(({ expression }) => expression.kind === 'column' && expression.column === id);
+    return [found?.table, found?.name].filter(Boolean).join('.');
+  }
+}

@@ -1,0 +1,163 @@
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { DogearError } from '../types/errors.js';
+import type { BlobStore } from './blob-store.js';
+import type { Eventually } from './cache.js';
+import { damaged, encodeRecord, readRecord } from './records.js';
+import { applyChanges, type Change, EMPTY_SNAPSHOT, type Snapshot } from './snapshot.js';
+import type { Table } from './table.js';
+
+/** What a write answered, kept so that a retry with the same idempotency key gets that answer again. */
+export interface Receipt {
+  readonly key: string;
+  /** A hash of the request. */
+  readonly fingerprint: string;
+  readonly time: number;
+  readonly snapshot: number;
+  readonly reply: unknown;
+}
+
+interface Commit {
+  readonly id: string;
+  readonly time: number;
+  readonly changes: readonly Change[];
+  readonly receipt?: Receipt;
+}
+
+/** The outcome of all commits up to its number. It only saves reading them. */
+interface Summary {
+  readonly tables: readonly Table[];
+  readonly receipts: readonly Receipt[];
+}
+
+const SUMMARY_INTERVAL = 100;
+const RECEIPT_LIFE_MS = 3 * 24 * 3600 * 1000;
+
+function numbered(folder: 'log' | 'summaries', number: number): string {
+  return `${folder}/${String(number).padStart(12, '0')}.json`;
+}
+
+/** The tables, as a log of numbered commits in the blob store. Any number of processes may read and write it. */
+export class Catalog {
+  private head = EMPTY_SNAPSHOT;
+  private readonly receipts = new Map<string, Receipt>();
+  private readonly earlier = new LRUCache<number, Snapshot>({ max: 32 });
+
+  private constructor(
+    private readonly blobs: BlobStore,
+    /** Random, and the same for all who open this data store. */
+    readonly storeId: string,
+  ) {}
+
+  static async open(blobs: BlobStore): Promise<Catalog> {
+    const readIdentity = () => readRecord<{ id: string }>(blobs, 'store.json');
+    if (!(await readIdentity())) await blobs.putIfAbsent('store.json', encodeRecord({ id: randomUUID() }));
+    const identity = await readIdentity();
+    if (!identity) throw damaged('store.json');
+    const catalog = new Catalog(blobs, identity.id);
+    const summaries = await blobs.list('summaries');
+    const newest = summaries.reduce(
+      (number, { key }) => Math.max(number, Number(/\/(\d+)\.json$/.exec(key)?.[1] ?? 0)),
+      0,
+    );
+    const { snapshot, receipts } = await catalog.summaryUpTo(newest);
+    catalog.head = snapshot;
+    for (const receipt of receipts) catalog.receipts.set(receipt.key, receipt);
+    await catalog.latest();
+    return catalog;
+  }
+
+  /** Includes every write that any process acknowledged before the call. */
+  async latest(): Promise<Snapshot> {
+    for (;;) {
+      const number = this.head.number + 1;
+      const commit = await readRecord<Commit>(this.blobs, numbered('log', number));
+      if (!commit) return this.head;
+      this.advance(number, commit);
+    }
+  }
+
+  at(number: number): Eventually<Snapshot> {
+    return number === this.head.number ? this.head : (this.earlier.get(number) ?? this.replay(number));
+  }
+
+  /** As of the last `latest`. */
+  receipt(key: string): Receipt | undefined {
+    const receipt = this.receipts.get(key);
+    return receipt && receipt.time > Date.now() - RECEIPT_LIFE_MS ? receipt : undefined;
+  }
+
+  /** Makes the commit that follows `base`. False if another writer made it first. */
+  async commit(
+    base: Snapshot,
+    changes: readonly Change[],
+    receipt?: Omit<Receipt, 'time' | 'snapshot'>,
+  ): Promise<boolean> {
+    const number = base.number + 1;
+    const time = Date.now();
+    const commit: Commit = {
+      id: randomUUID(),
+      time,
+      changes,
+      receipt: receipt && { ...receipt, time, snapshot: number },
+    };
+    const key = numbered('log', number);
+    let failure: unknown;
+    const written = await this.blobs.putIfAbsent(key, encodeRecord(commit)).catch((error: unknown) => {
+      failure = error;
+      return false;
+    });
+    // A put that failed or was refused may all the same have been written, by an attempt whose answer was lost.
+    const winner = written ? commit : await readRecord<Commit>(this.blobs, key);
+    if (!winner) throw failure instanceof Error ? failure : damaged(key);
+    this.advance(number, winner);
+    if (winner.id === commit.id && number % SUMMARY_INTERVAL === 0) await this.summarize(number);
+    return winner.id === commit.id;
+  }
+
+  private advance(number: number, { changes, receipt }: Commit): void {
+    if (number !== this.head.number + 1) return;
+    this.earlier.set(this.head.number, this.head);
+    this.head = applyChanges(this.head, changes, number);
+    if (receipt) this.receipts.set(receipt.key, receipt);
+  }
+
+  private async summarize(number: number): Promise<void> {
+    for (const key of this.receipts.keys()) if (!this.receipt(key)) this.receipts.delete(key);
+    // The commit stands whatever happens here, and readers do without a summary that is missing.
+    try {
+      const { tables } = await this.at(number);
+      const summary: Summary = { tables: [...tables.values()], receipts: [...this.receipts.values()] };
+      await this.blobs.put(numbered('summaries', number), encodeRecord(summary));
+    } catch (error) {
+      if (!(error instanceof DogearError)) throw error;
+    }
+  }
+
+  private async summaryUpTo(limit: number): Promise<{ snapshot: Snapshot; receipts: readonly Receipt[] }> {
+    for (let number = limit - (limit % SUMMARY_INTERVAL); number > 0; number -= SUMMARY_INTERVAL) {
+      const summary = await readRecord<Summary>(this.blobs, numbered('summaries', number));
+      if (!summary) continue;
+      const tables = new Map(summary.tables.map((table) => [table.name, table]));
+      return { snapshot: { number, tables }, receipts: summary.receipts };
+    }
+    return { snapshot: EMPTY_SNAPSHOT, receipts: [] };
+  }
+
+  private async replay(number: number): Promise<Snapshot> {
+    if (number > this.head.number) {
+      const latest = await this.latest();
+      if (number <= latest.number) return this.at(number);
+      throw new DogearError('bad_request', `snapshot ${number} does not exist; the latest is ${latest.number}`);
+    }
+    let { snapshot } = await this.summaryUpTo(number);
+    while (snapshot.number < number) {
+      const key = numbered('log', snapshot.number + 1);
+      const commit = await readRecord<Commit>(this.blobs, key);
+      if (!commit) throw damaged(key);
+      snapshot = applyChanges(snapshot, commit.changes, snapshot.number + 1);
+    }
+    this.earlier.set(number, snapshot);
+    return snapshot;
+  }
+}

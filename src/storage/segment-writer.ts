@@ -1,0 +1,186 @@
+import { randomUUID } from 'node:crypto';
+import * as arrow from '@uwdata/flechette';
+import { type TypeName, TYPES } from '../types/sql-type.js';
+import { type Batch, batchOf } from '../vector/batch.js';
+import { wideToText } from '../vector/batch-codec.js';
+import { type Column, rowNumbers, type TextColumn, valueAt } from '../vector/column.js';
+import { GroupTable } from '../vector/group-table.js';
+import { ascending, sortOrder } from '../vector/sort.js';
+import { asBuffer, TextBuilder } from '../vector/text-entries.js';
+import { packBits, toInt64 } from './arrow-buffers.js';
+import { type BlobStore, checkedRange } from './blob-store.js';
+import {
+  type BufferName,
+  type ColumnChunk,
+  type Encoding,
+  type Segment,
+  segmentKey,
+  type TableColumn,
+} from './table.js';
+
+const INLINE_BYTES = 4096;
+const LONGEST_BOUND = 128;
+
+type Statistics = Pick<ColumnChunk, 'nulls' | 'distinct' | 'min' | 'max'>;
+
+/** The numbers of a column's distinct values, and those values. */
+interface Dictionary {
+  readonly codes: Int32Array;
+  readonly values: Column;
+}
+
+interface Encoded {
+  readonly encoding: Encoding;
+  readonly data: arrow.Column<unknown>;
+  readonly scale?: number;
+  /** The shown scales of a numeric, which get an Arrow column of their own. */
+  readonly scales?: arrow.Column<unknown>;
+}
+
+function dictionaryOf(column: Column): Dictionary {
+  const table = new GroupTable();
+  const codes = table.assign([column], column.values.length);
+  return { codes, values: table.keyColumns()[0] };
+}
+
+function countNulls({ nulls }: Column): number {
+  return nulls ? nulls.reduce((count, flag) => count + flag, 0) : 0;
+}
+
+function statistics(column: Column, { values }: Dictionary, type: TypeName): Statistics {
+  const nulls = countNulls(column);
+  const distinct = values.values.length - Math.sign(nulls);
+  const order = sortOrder(batchOf([values], values.values.length), [ascending(0)]);
+  const bound = (place: number) => {
+    const value = distinct > 0 ? valueAt(values, order[place]) : null;
+    const text = value === null ? undefined : TYPES[type].format(value);
+    return text !== undefined && text.length <= LONGEST_BOUND ? text : undefined;
+  };
+  return { nulls, distinct, min: bound(0), max: bound(distinct - 1) };
+}
+
+type ArrowValues = ConstructorParameters<typeof arrow.Batch>[0]['values'];
+
+function arrowColumn(
+  type: arrow.DataType,
+  column: Column,
+  values: ArrowValues,
+  extra: object = {},
+): arrow.Column<unknown> {
+  const validity = column.nulls ? packBits(column.nulls, 0) : new Uint8Array(0);
+  const batch = new arrow.Batch({
+    length: column.values.length,
+    nullCount: countNulls(column),
+    type,
+    validity,
+    values,
+  });
+  return new arrow.Column([Object.assign(batch, extra)]);
+}
+
+function utf8Column(column: TextColumn): arrow.Column<unknown> {
+  const builder = new TextBuilder(column.values.length, 0);
+  builder.pushEntries(column.entries, column.values);
+  const { bytes, offsets } = builder.entries();
+  return arrowColumn(arrow.utf8(), column, bytes, { offsets });
+}
+
+function int64Type(type: TypeName, scale: number): arrow.DataType {
+  if (type === 'numeric') return arrow.decimal64(18, scale);
+  return type === 'bigint'
+    ? arrow.int64()
+    : arrow.timestamp(arrow.TimeUnit.MICROSECOND, type === 'timestamp' ? null : 'UTC');
+}
+
+function encode(column: Column, dictionary: Dictionary, type: TypeName): Encoded {
+  const plain = (encoding: Encoding, arrowType: arrow.DataType, values: ArrowValues): Encoded => ({
+    encoding,
+    data: arrowColumn(arrowType, column, values),
+  });
+  switch (column.form) {
+    case 'int':
+      if (type === 'boolean') return plain('bits', arrow.bool(), packBits(column.values, 1));
+      if (type === 'smallint') return plain('int16', arrow.int16(), new Int16Array(column.values));
+      return plain('int32', type === 'date' ? arrow.dateDay() : arrow.int32(), column.values);
+    case 'float':
+      if (type === 'real') return plain('float32', arrow.float32(), new Float32Array(column.values));
+      return plain('float64', arrow.float64(), column.values);
+    case 'text': {
+      if (dictionary.values.values.length * 2 > column.values.length)
+        return { encoding: 'utf8', data: utf8Column(column) };
+      const entries = utf8Column({ ...(dictionary.values as TextColumn), nulls: null });
+      const arrowType = arrow.dictionary(entries.type, arrow.int32());
+      return { encoding: 'utf8', data: arrowColumn(arrowType, column, dictionary.codes, { dictionary: entries }) };
+    }
+    case 'wide': {
+      const values = type === 'numeric' ? undefined : toInt64(column);
+      return values
+        ? plain('int64', int64Type(type, 0), values)
+        : { encoding: 'digits', data: utf8Column(wideToText(column)) };
+    }
+    case 'narrow': {
+      const scales = column.shown ? arrowColumn(arrow.uint8(), { ...column, nulls: null }, column.shown) : undefined;
+      return { ...plain('int64', int64Type(type, column.scale), toInt64(column)), scale: column.scale, scales };
+    }
+  }
+}
+
+/** The arrays of a column, as read back from the file. */
+function buffersOf(column: arrow.Column<unknown>): Partial<Record<BufferName, ArrayBufferView>> {
+  const [batch] = column.data;
+  const validity = batch.nullCount > 0 ? batch.validity : undefined;
+  if (batch.type.typeId === arrow.Type.Utf8) return { validity, offsets: batch.offsets, text: batch.values };
+  const { dictionary } = batch as { dictionary?: arrow.Column<unknown> };
+  return { ...(dictionary && buffersOf(dictionary)), validity, values: batch.values };
+}
+
+/** Writes rows as one Arrow IPC file, and describes where its columns are. */
+export async function writeSegment(blobs: BlobStore, columns: readonly TableColumn[], batch: Batch): Promise<Segment> {
+  const parts = columns.map(({ name, type }, position) => {
+    const column = withQuietNulls(batch.columns[position]);
+    const dictionary = dictionaryOf(column);
+    return { name, ...encode(column, dictionary, type.name), statistics: statistics(column, dictionary, type.name) };
+  });
+  const withScales = parts.filter((part) => part.scales);
+  const named = [
+    ...parts.map(({ name, data }) => ({ name, data })),
+    ...parts.flatMap(({ name, scales }) => (scales ? [{ name: `${name} (scale)`, data: scales }] : [])),
+  ];
+  const table = new arrow.Table(
+    { fields: named.map(({ name, data }) => arrow.field(name, data.type)) },
+    named.map(({ data }) => data),
+  );
+  const file = arrow.tableToIPC(table, { format: 'file' }) as Uint8Array;
+
+  // Reading copies nothing, so the arrays that come back show where each buffer lies.
+  const written = arrow.tableFromIPC(file);
+  const chunks = parts.map((part, position): ColumnChunk => {
+    const arrays = buffersOf(written.getChildAt(position));
+    if (part.scales) arrays.scales = buffersOf(written.getChildAt(parts.length + withScales.indexOf(part))).values;
+    const buffers = Object.entries(arrays as Record<BufferName, ArrayBufferView | undefined>).flatMap(
+      ([name, array]) => {
+        if (!array) return [];
+        if (array.buffer !== file.buffer) throw new Error('the Arrow reader copied a buffer');
+        return [[name, checkedRange(file, array.byteOffset - file.byteOffset, array.byteLength)] as const];
+      },
+    );
+    return { encoding: part.encoding, scale: part.scale, buffers: Object.fromEntries(buffers), ...part.statistics };
+  });
+
+  const segment = { id: randomUUID(), rows: batch.length, columns: chunks };
+  if (file.length <= INLINE_BYTES) return { ...segment, inline: asBuffer(file).toString('base64') };
+  await blobs.put(segmentKey(segment.id), file);
+  return segment;
+}
+
+/** Keeps leftover text, which may come from other rows or tables, out of the file. */
+function withQuietNulls(column: Column): Column {
+  const { nulls } = column;
+  if (!nulls || column.form !== 'text') return column;
+  const builder = new TextBuilder(nulls.length);
+  const { bytes, offsets } = column.entries;
+  column.values.forEach((entry, row) =>
+    builder.pushBytes(bytes, offsets[entry], offsets[nulls[row] ? entry : entry + 1]),
+  );
+  return { ...column, entries: builder.entries(), values: rowNumbers(nulls.length) };
+}

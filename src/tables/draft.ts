@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import type { BlobStore } from '../storage/blob-store.js';
+import { writeSegment } from '../storage/segment-writer.js';
+import { applyChanges, type Change, type Snapshot } from '../storage/snapshot.js';
+import { type Segment, segmentKey, type Table, type TableColumn, type TableSource } from '../storage/table.js';
+import { limitError, quoted, sqlError } from '../types/errors.js';
+import { LIMITS } from '../types/limits.js';
+import { checkedText } from '../types/text.js';
+import type { Batch } from '../vector/batch.js';
+
+/** SQL cuts a longer name short, so a table or column with one could never be queried. */
+export function checkName(name: string): void {
+  if (checkedText(name) !== '' && Buffer.byteLength(name) <= LIMITS.nameBytes) return;
+  throw sqlError('invalid_name', `the name ${quoted(name)} must have 1 to ${LIMITS.nameBytes} bytes`);
+}
+
+export function notNullViolation(table: string, column: string) {
+  return sqlError(
+    'not_null_violation',
+    `null value in column ${quoted(column)} of relation ${quoted(table)} violates not-null constraint`,
+  );
+}
+
+/** The changes of one write before they are committed, and what they assume of the snapshot that they started from. */
+export class Draft {
+  readonly changes: Change[] = [];
+  /** The base with the changes applied. */
+  snapshot: Snapshot;
+  private readonly assumptions: ((latest: Snapshot) => boolean)[] = [];
+  private readonly files: string[] = [];
+
+  constructor(
+    private readonly blobs: BlobStore,
+    readonly base: Snapshot,
+  ) {
+    this.snapshot = base;
+  }
+
+  /** Looks a table up, and assumes that it is not created or dropped meanwhile; with `rows`, nor written to. */
+  table(name: string, depends: 'identity' | 'rows' = 'identity'): Table | undefined {
+    const seen = this.base.tables.get(name);
+    this.assumptions.push(({ tables }) =>
+      depends === 'rows' ? tables.get(name) === seen : tables.get(name)?.id === seen?.id,
+    );
+    return this.snapshot.tables.get(name);
+  }
+
+  /** Whether making the changes on `latest` is the same as having started there. */
+  holdsOn(latest: Snapshot): boolean {
+    return this.assumptions.every((holds) => holds(latest));
+  }
+
+  apply(change: Change): void {
+    this.changes.push(change);
+    this.snapshot = applyChanges(this.snapshot, [change]);
+  }
+
+  create(name: string, columns: readonly TableColumn[], segments: readonly Segment[] = [], source?: TableSource): void {
+    if (columns.length > LIMITS.columns)
+      throw limitError('too_many_columns', `a table may have at most ${LIMITS.columns} columns`);
+    const names = columns.map((column) => column.name);
+    [name, ...names].forEach(checkName);
+    const twice = names.find((column, at) => names.indexOf(column) !== at);
+    if (twice !== undefined) throw sqlError('duplicate_column', `column ${quoted(twice)} specified more than once`);
+    this.apply({ kind: 'create', table: { id: randomUUID(), name, columns, segments, source } });
+  }
+
+  async writeSegment(columns: readonly TableColumn[], rows: Batch): Promise<Segment> {
+    const segment = await writeSegment(this.blobs, columns, rows);
+    if (segment.inline === undefined) this.files.push(segmentKey(segment.id));
+    return segment;
+  }
+
+  /** Removes the files of a draft that will certainly not be committed. */
+  async discard(): Promise<void> {
+    await Promise.allSettled(this.files.map((key) => this.blobs.delete(key)));
+  }
+}

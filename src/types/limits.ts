@@ -1,0 +1,19 @@
+/** The fixed limits on input. docs/api.md lists them for users. */
+export const LIMITS = {
+  /** A JSON request body, and so the SQL text and parameters in it. */
+  requestBytes: 16 * 2 ** 20,
+  /** Nesting of expressions, joins and subqueries. */
+  sqlDepth: 400,
+  /** Operators and operands in one expression, not counting the constants of an IN list. */
+  expressionNodes: 20_000,
+  tablesPerQuery: 100,
+  columns: 1600,
+  nameBytes: 63,
+  /** One record of an uploaded file, and one computed text value. */
+  recordBytes: 16 * 2 ** 20,
+  pageRows: 100_000,
+  pageBytes: 16 * 2 ** 20,
+  rowPosition: 2 ** 48 - 1,
+  waitMs: 300_000,
+  ttlSeconds: 7 * 24 * 3600,
+} as const;

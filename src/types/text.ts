@@ -1,0 +1,34 @@
+import { sqlError } from './errors.js';
+
+/** Refuses what PostgreSQL's text cannot hold. Sort keys rely on the absence of NUL. */
+export function checkedText(text: string): string {
+  if (text.includes('\0')) throw sqlError('character_not_in_repertoire', 'text cannot contain the NUL character');
+  if (!text.isWellFormed()) throw sqlError('character_not_in_repertoire', 'text contains half of a surrogate pair');
+  return text;
+}
+
+/** Orders by code point, as UTF-8 bytes do. JavaScript's own order differs beyond U+FFFF. */
+export function compareText(a: string, b: string): number {
+  let at = 0;
+  while (at < a.length && a.charCodeAt(at) === b.charCodeAt(at)) at++;
+  return (a.codePointAt(at) ?? -1) - (b.codePointAt(at) ?? -1);
+}
+
+/** The index in `text` that lies `characters` code points after `from`, or its end. */
+export function advance(text: string, from: number, characters: number): number {
+  let at = from;
+  for (let left = characters; left > 0 && at < text.length; left--) {
+    at += (text.charCodeAt(at) & 0xfc00) === 0xd800 ? 2 : 1;
+  }
+  return at;
+}
+
+/** Coerces to varchar(length). Only a cast may cut off anything but spaces. */
+export function fitText(text: string, length: number, explicit: boolean): string {
+  if (text.length <= length) return text;
+  const end = advance(text, 0, length);
+  if (!explicit && /[^ ]/.test(text.slice(end))) {
+    throw sqlError('string_data_right_truncation', `value too long for type character varying(${length})`);
+  }
+  return text.slice(0, end);
+}

@@ -1,0 +1,162 @@
+import { compareDecimals, type Decimal } from '../types/decimal.js';
+import { gatherColumn } from './batch.js';
+import { type Column, rowNumbers, type TextColumn } from './column.js';
+import { ColumnBuilder, withRoom } from './column-builder.js';
+import { hashRows } from './hash.js';
+
+/** Numbers the distinct rows of some key columns. NULL equals NULL, as in GROUP BY. */
+export class GroupTable {
+  count = 0;
+  private keys: ColumnBuilder[] | undefined;
+  private hashes = new Int32Array(64);
+  /** Open addressing, in pairs: a hash, and its group plus one. */
+  private slots = new Int32Array(256);
+
+  constructor(private readonly hashBits = 31) {}
+
+  get bytes(): number {
+    return (this.keys ?? []).reduce((bytes, key) => bytes + key.bytes, this.count * 20);
+  }
+
+  /** The key of each group. Needs at least one call of `assign`. */
+  keyColumns(): Column[] {
+    return (this.keys ?? []).map((key) => key.column());
+  }
+
+  groupHashes(): Int32Array {
+    return this.hashes.subarray(0, this.count);
+  }
+
+  /**
+   * The group of each row, with new groups added. Rows are matched by hash, then checked a column at a time; the few
+   * that met another key with their hash go round again. Groups of equal hash are numbered in order of appearance.
+   */
+  assign(columns: readonly Column[], length: number, hashes = hashRows(columns, length, this.hashBits)): Int32Array {
+    const builders = (this.keys ??= columns.map((column) => new ColumnBuilder(column)));
+    const keys = columns.map((column, position) => builders[position].align(column));
+    const groups = new Int32Array(length);
+    const differs = new Uint8Array(length);
+    this.reserve(this.count + length);
+    for (let rows = rowNumbers(length), rejected = 0; ; rejected++) {
+      const founders = this.match(hashes, rows, rejected, groups);
+      keys.forEach((key, position) => {
+        if (founders.length > 0) builders[position].append(gatherColumn(key, founders));
+        if (founders.length < rows.length) markDifferent(key, builders[position].column(), rows, groups, differs);
+      });
+      if (!differs.includes(1)) return groups;
+      rows = rows.filter((row) => differs[row] === 1);
+      differs.fill(0);
+    }
+  }
+
+  /** Gives each row the first group of its hash after those `rejected`. Returns the rows that began a group. */
+  private match(hashes: Int32Array, rows: Int32Array, rejected: number, groups: Int32Array): Int32Array {
+    const { slots, hashes: groupHashes } = this;
+    const mask = slots.length - 2;
+    const founders = new Int32Array(rows.length);
+    let count = this.count;
+    let founded = 0;
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at];
+      const hash = hashes[row];
+      let slot = (hash << 1) & mask;
+      let passed = 0;
+      while (slots[slot + 1] !== 0 && (slots[slot] !== hash || passed++ < rejected)) slot = (slot + 2) & mask;
+      if (slots[slot + 1] === 0) {
+        slots[slot] = groupHashes[count] = hash;
+        slots[slot + 1] = ++count;
+        founders[founded++] = row;
+      }
+      groups[row] = slots[slot + 1] - 1;
+    }
+    this.count = count;
+    return founders.subarray(0, founded);
+  }
+
+  private reserve(groups: number): void {
+    this.hashes = withRoom(this.hashes, groups);
+    if (groups * 4 <= this.slots.length) return;
+    const slots = new Int32Array(2 ** Math.ceil(Math.log2(groups * 4)));
+    const mask = slots.length - 2;
+    for (let group = 0; group < this.count; group++) {
+      let slot = (this.hashes[group] << 1) & mask;
+      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+      slots[slot] = this.hashes[group];
+      slots[slot + 1] = group + 1;
+    }
+    this.slots = slots;
+  }
+}
+
+/** Marks the rows whose value is not that of their group. Both columns have the same form. */
+function markDifferent(key: Column, stored: Column, all: Int32Array, groups: Int32Array, differs: Uint8Array): void {
+  let rows = all;
+  if (key.nulls || stored.nulls) {
+    rows = new Int32Array(all.length);
+    let count = 0;
+    for (let at = 0; at < all.length; at++) {
+      const row = all[at];
+      const isNull = key.nulls ? key.nulls[row] : 0;
+      differs[row] |= isNull ^ (stored.nulls ? stored.nulls[groups[row]] : 0);
+      rows[count] = row;
+      count += 1 - isNull;
+    }
+    rows = rows.subarray(0, count);
+  }
+  switch (key.form) {
+    case 'int':
+      return markInts(key.values, stored.values as Int32Array, rows, groups, differs);
+    case 'float':
+    case 'narrow':
+      return markDoubles(key.values, stored.values as Float64Array, rows, groups, differs);
+    case 'text':
+      return markText(key, stored as TextColumn, rows, groups, differs);
+    case 'wide':
+      for (const row of rows) {
+        if (compareDecimals(key.values[row], stored.values[groups[row]] as Decimal) !== 0) differs[row] = 1;
+      }
+  }
+}
+
+function markInts(key: Int32Array, stored: Int32Array, rows: Int32Array, groups: Int32Array, differs: Uint8Array) {
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    if (key[row] !== stored[groups[row]]) differs[row] = 1;
+  }
+}
+
+function markDoubles(
+  key: Float64Array,
+  stored: Float64Array,
+  rows: Int32Array,
+  groups: Int32Array,
+  differs: Uint8Array,
+) {
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    const a = key[row];
+    const b = stored[groups[row]];
+    if (a !== b && (a === a || b === b)) differs[row] = 1;
+  }
+}
+
+function markText(key: TextColumn, stored: TextColumn, rows: Int32Array, groups: Int32Array, differs: Uint8Array) {
+  const { bytes, offsets, count } = key.entries;
+  const { bytes: storedBytes, offsets: storedOffsets } = stored.entries;
+  // With a small dictionary, each entry is compared with its group once.
+  const confirmed = count < rows.length ? new Int32Array(count).fill(-1) : null;
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    const entry = key.values[row];
+    const group = groups[row];
+    if (confirmed !== null && confirmed[entry] === group) continue;
+    const start = offsets[entry];
+    const other = storedOffsets[group];
+    let left = offsets[entry + 1] - start;
+    if (left === storedOffsets[group + 1] - other) {
+      while (--left >= 0 && bytes[start + left] === storedBytes[other + left]);
+    }
+    if (left >= 0) differs[row] = 1;
+    else if (confirmed !== null) confirmed[entry] = group;
+  }
+}

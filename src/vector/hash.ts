@@ -1,0 +1,83 @@
+import { type Decimal, normalize } from '../types/decimal.js';
+import { type Column, isNarrow, POWERS_OF_TEN } from './column.js';
+import type { TextEntries } from './text-entries.js';
+
+// Equal values hash alike whatever their form or scale. Hashes decide the order of groups and of partitioned joins,
+// so a change here needs a new cursor format version.
+
+const NULL_HASH = 0x5bd1e995;
+const SMALL_DICTIONARY = 4096;
+
+const double = new Float64Array(1);
+const halves = new Int32Array(double.buffer);
+
+export function mix(hash: number, word: number): number {
+  const product = Math.imul(hash ^ word, 0x9e3779b1);
+  return product ^ (product >>> 15);
+}
+
+function hashDouble(value: number): number {
+  if ((value | 0) === value) return value | 0;
+  if (value !== value) return 1;
+  double[0] = value;
+  return mix(1, halves[0]) ^ halves[1];
+}
+
+/** A number that has a narrow form hashes as its nearest double, which one division finds from any scale. */
+function hashDecimal(value: Decimal): number {
+  const shortest = normalize(value);
+  const { units, scale } = shortest;
+  if (isNarrow(shortest)) return hashDouble(Number(units) / POWERS_OF_TEN[scale]);
+  return mix(scale, Number(BigInt.asIntN(32, units))) ^ Number(BigInt.asIntN(32, units >> 32n));
+}
+
+function hashEntry({ view, offsets }: TextEntries, entry: number): number {
+  const end = offsets[entry + 1];
+  let at = offsets[entry];
+  let hash = Math.imul(end - at, 0x85ebca6b);
+  for (; at + 4 <= end; at += 4) hash = mix(hash, view.getInt32(at, true));
+  let rest = 0;
+  for (; at < end; at++) rest = (rest << 8) | view.getUint8(at);
+  return mix(hash, rest);
+}
+
+function hashText(entries: TextEntries, codes: Int32Array, words: Int32Array): void {
+  if (!entries.hashes && entries.count <= SMALL_DICTIONARY && entries.count < codes.length) {
+    entries.hashes = Int32Array.from({ length: entries.count }, (_, entry) => hashEntry(entries, entry));
+  }
+  const { hashes } = entries;
+  if (hashes) for (let row = 0; row < codes.length; row++) words[row] = hashes[codes[row]];
+  else for (let row = 0; row < codes.length; row++) words[row] = hashEntry(entries, codes[row]);
+}
+
+function hashDoubles(values: Float64Array, divisor: number, words: Int32Array): void {
+  if (divisor === 1) for (let row = 0; row < values.length; row++) words[row] = hashDouble(values[row]);
+  else for (let row = 0; row < values.length; row++) words[row] = hashDouble(values[row] / divisor);
+}
+
+let scratch = new Int32Array(0);
+
+/** One word for each value, valid until the next call. */
+function wordsOf(column: Column): Int32Array {
+  if (column.form === 'int') return column.values;
+  if (scratch.length < column.values.length) scratch = new Int32Array(column.values.length);
+  const words = scratch;
+  if (column.form === 'text') hashText(column.entries, column.values, words);
+  else if (column.form === 'wide') column.values.forEach((value, row) => (words[row] = hashDecimal(value)));
+  else hashDoubles(column.values, column.form === 'narrow' ? POWERS_OF_TEN[column.scale] : 1, words);
+  return words;
+}
+
+function mixIn(hashes: Int32Array, words: Int32Array, nulls: Uint8Array | null, mask: number): void {
+  for (let row = 0; row < hashes.length; row++) {
+    const word = nulls !== null && nulls[row] === 1 ? NULL_HASH : words[row];
+    hashes[row] = mix(mix(0, word), hashes[row]) & mask;
+  }
+}
+
+/** A non-negative hash of up to 31 bits for each row. */
+export function hashRows(keys: readonly Column[], length: number, bits = 31): Int32Array {
+  const hashes = new Int32Array(length);
+  for (const key of keys) mixIn(hashes, wordsOf(key), key.nulls, 2 ** bits - 1);
+  return hashes;
+}

@@ -1,0 +1,106 @@
+import { type ChildProcess, execFileSync, spawn, type SpawnOptions } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, mkdtempSync, rmSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { programPath, ROOT } from './programs.js';
+
+export interface Running {
+  readonly url: string;
+  readonly child: ChildProcess;
+  /** All that it has printed. */
+  output(): string;
+  /** Sends a signal and waits for the end. */
+  stop(signal?: NodeJS.Signals): Promise<void>;
+}
+
+export function scratchFolder(): string {
+  return mkdtempSync(path.join(tmpdir(), 'dogear-'));
+}
+
+export function removeFolder(folder: string): void {
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** Starts a program and waits until it prints `ready`. The first group of that pattern, if it has one, is the url. */
+export async function startProcess(
+  command: string,
+  args: string[],
+  ready: RegExp,
+  options: SpawnOptions = {},
+): Promise<Running> {
+  const child = spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  const killAtExit = () => child.kill('SIGKILL');
+  process.once('exit', killAtExit);
+  const ended = once(child, 'close').finally(() => process.off('exit', killAtExit));
+  let output = '';
+  const url = await new Promise<string>((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding('utf8').on('data', (text: string) => {
+        const match = ready.exec((output += text));
+        if (match) resolve(match.at(1) ?? '');
+      });
+    }
+    ended.then(() => reject(new Error(`${command} ended before it was ready:\n${output}`)), reject);
+  });
+  const stop = async (signal: NodeJS.Signals = 'SIGKILL') => {
+    child.kill(signal);
+    await ended;
+  };
+  return { url, child, output: () => output, stop };
+}
+
+/** The built command line, so `npm run build` must have run. */
+export const DOGEAR = path.join(ROOT, 'dist/api/cli/main.js');
+
+export function startDogear(args: string[]): Promise<Running> {
+  return startProcess(process.execPath, [DOGEAR, 'serve', '--port', '0', ...args], /listening on (\S+)\n/);
+}
+
+export async function startRedis(port?: number): Promise<Running> {
+  const chosen = String(port ?? (await freePort()));
+  const args = ['--port', chosen, '--bind', '127.0.0.1', '--save', '', '--appendonly', 'no'];
+  const redis = await startProcess(programPath('redis-server'), args, /Ready to accept connections/, { cwd: tmpdir() });
+  return { ...redis, url: `redis://127.0.0.1:${chosen}` };
+}
+
+/** A new cluster with the C collation, in UTC. */
+export async function startPostgres(settings: Record<string, string> = {}): Promise<Running> {
+  const postgres = programPath('postgres');
+  const folder = scratchFolder();
+  // PostgreSQL refuses to run as root.
+  const user = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
+  if (user) chownSync(folder, user.uid, user.gid);
+  const options = { ...user, cwd: folder };
+  const initdb = ['-D', folder, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale=C', '--no-sync'];
+  execFileSync(path.join(path.dirname(postgres), 'initdb'), initdb, { ...options, stdio: 'pipe' });
+  const port = String(await freePort());
+  const all = {
+    port,
+    listen_addresses: '127.0.0.1',
+    unix_socket_directories: '',
+    timezone: 'UTC',
+    fsync: 'off',
+    log_min_messages: 'log',
+    ...settings,
+  };
+  const args = ['-D', folder, ...Object.entries(all).flatMap(([name, value]) => ['-c', `${name}=${value}`])];
+  const running = await startProcess(postgres, args, /ready to accept connections/, options);
+  return {
+    ...running,
+    url: `postgres://postgres@127.0.0.1:${port}/postgres`,
+    async stop() {
+      await running.stop('SIGQUIT');
+      removeFolder(folder);
+    },
+  };
+}
