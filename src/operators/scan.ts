@@ -1,6 +1,6 @@
 import { literalValue } from '../expressions/expression.js';
 import type { Bound, ScanNode } from '../plan/physical.js';
-import { all, type Eventually, then } from '../storage/cache.js';
+import { all, type Eventually, whenReady } from '../storage/cache.js';
 import { readColumn } from '../storage/segment-reader.js';
 import { requireTable } from '../storage/snapshot.js';
 import type { Segment } from '../storage/table.js';
@@ -62,6 +62,6 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     const { blobs, cache } = this.context;
     const segment = this.pruned.segments[chunk];
     const columns = all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position)));
-    return then(columns, (loaded) => batchOf(loaded, segment.rows));
+    return whenReady(columns, (loaded) => batchOf(loaded, segment.rows));
   }
 }

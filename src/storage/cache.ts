@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 /** A value that was at hand, or the promise of one that has to be read. */
 export type Eventually<T> = T | Promise<T>;
 
-export function then<T, U>(value: Eventually<T>, next: (value: T) => Eventually<U>): Eventually<U> {
+export function whenReady<T, U>(value: Eventually<T>, next: (value: T) => Eventually<U>): Eventually<U> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
 
