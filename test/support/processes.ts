@@ -15,6 +15,9 @@ export interface Running {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
+const children = new Set<ChildProcess>();
+process.once('exit', () => children.forEach((child) => child.kill('SIGKILL')));
+
 export function scratchFolder(): string {
   return mkdtempSync(path.join(tmpdir(), 'dogear-'));
 }
@@ -39,9 +42,8 @@ export async function startProcess(
   options: SpawnOptions = {},
 ): Promise<Running> {
   const child = spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
-  const killAtExit = () => child.kill('SIGKILL');
-  process.once('exit', killAtExit);
-  const ended = once(child, 'close').finally(() => process.off('exit', killAtExit));
+  children.add(child);
+  const ended = once(child, 'close').finally(() => children.delete(child));
   let output = '';
   const url = await new Promise<string>((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
@@ -66,10 +68,11 @@ export function startDogear(args: string[]): Promise<Running> {
   return startProcess(process.execPath, [DOGEAR, 'serve', '--port', '0', ...args], /listening on (\S+)\n/);
 }
 
-export async function startRedis(port?: number): Promise<Running> {
+/** `folder` is where it keeps and finds what SAVE writes. */
+export async function startRedis(port?: number, folder = tmpdir()): Promise<Running> {
   const chosen = String(port ?? (await freePort()));
   const args = ['--port', chosen, '--bind', '127.0.0.1', '--save', '', '--appendonly', 'no'];
-  const redis = await startProcess(programPath('redis-server'), args, /Ready to accept connections/, { cwd: tmpdir() });
+  const redis = await startProcess(programPath('redis-server'), args, /Ready to accept connections/, { cwd: folder });
   return { ...redis, url: `redis://127.0.0.1:${chosen}` };
 }
 

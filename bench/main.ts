@@ -1,0 +1,75 @@
+// `npm run bench [-- throughput|join|state|memory ...]`. docs/performance.md describes the method.
+import { cpus } from 'node:os';
+import path from 'node:path';
+import { version as duckDbVersion } from '@duckdb/node-api';
+import { removeFolder, type Running, scratchFolder, startPostgres, startRedis } from '../test/support/processes.js';
+import { obtainPrograms } from '../test/support/programs.js';
+import { loadDogear, loadDuckDb, loadPostgres, writeDataset } from './dataset.js';
+import { measureMemory } from './memory.js';
+import { closeConnections } from './reader.js';
+import { measureSortedJoin, measureState } from './sorted-join.js';
+import { startDogearSystem, startPeer, type System } from './systems.js';
+import { measureThroughput } from './throughput.js';
+
+const PARTS = ['throughput', 'join', 'state', 'memory'];
+
+/** Everything fits in memory, sorts included. Without synchronized scans, each cursor starts at the table's first row. */
+const POSTGRES_SETTINGS = {
+  shared_buffers: '2GB',
+  work_mem: '1GB',
+  random_page_cost: '1.1',
+  jit: 'off',
+  synchronize_seqscans: 'off',
+  cursor_tuple_fraction: '1',
+  max_wal_size: '4GB',
+};
+
+const parts = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
+if (!parts.every((part) => PARTS.includes(part))) throw new Error(`the parts are ${PARTS.join(', ')}`);
+obtainPrograms(['redis-server', 'postgres']);
+
+const folder = scratchFolder();
+const data = path.join(folder, 'dogear');
+const running: Running[] = [];
+
+async function kept<T extends Running | System>(starting: Promise<T>): Promise<T> {
+  const started: Running | System = await starting;
+  running.push(...('servers' in started ? started.servers : [started]));
+  return starting;
+}
+
+async function compareWithPeers(dogear: System): Promise<void> {
+  const { url } = await kept(startPostgres(POSTGRES_SETTINGS));
+  const duckDbFile = path.join(folder, 'shop.duckdb');
+  console.log(`PostgreSQL ${await loadPostgres(folder, url)}, DuckDB ${duckDbVersion()}`);
+  await loadDuckDb(folder, duckDbFile);
+  const systems = [
+    dogear,
+    await kept(startPeer('PostgreSQL, keyset with json_agg', 'keyset', url)),
+    await kept(startPeer('PostgreSQL cursor, JSON in Node', 'cursor, JSON in Node', url)),
+    await kept(startPeer('PostgreSQL cursor, JSON in PostgreSQL', 'cursor, JSON in PostgreSQL', url)),
+    await kept(startPeer('DuckDB, keyset', 'duckdb', duckDbFile)),
+  ];
+  if (parts.includes('throughput')) await measureThroughput(systems);
+  if (parts.includes('join')) {
+    await measureSortedJoin([
+      ...systems,
+      await kept(startPeer('PostgreSQL, keyset, sort key indexed', 'indexed keyset', url)),
+    ]);
+  }
+}
+
+try {
+  console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
+  await writeDataset(folder);
+  const redis = await kept(startRedis());
+  const dogear = await kept(startDogearSystem(data, redis.url));
+  await loadDogear(folder, dogear.servers[0].url);
+  if (parts.includes('throughput') || parts.includes('join')) await compareWithPeers(dogear);
+  if (parts.includes('state')) await measureState(dogear, redis.url);
+  if (parts.includes('memory')) await measureMemory(dogear, data, redis.url);
+} finally {
+  await closeConnections();
+  for (const process of running.reverse()) await process.stop();
+  removeFolder(folder);
+}

@@ -1,0 +1,83 @@
+import { Pool } from 'undici';
+import type { QueryName } from './peers/peer.js';
+import type { System } from './systems.js';
+
+const pools = new Map<string, Pool>();
+
+function poolFor(url: string): Pool {
+  const pool = pools.get(url) ?? new Pool(url);
+  pools.set(url, pool);
+  return pool;
+}
+
+export async function closeConnections(): Promise<void> {
+  await Promise.all([...pools.values()].map((pool) => pool.destroy()));
+}
+
+/** A client that pages one query. Each page goes to the other process, unless the system pins its readers. */
+export class Reader {
+  token: string | undefined;
+
+  constructor(
+    private readonly system: System,
+    private readonly query: QueryName,
+    private readonly limit: number,
+    private turn = 0,
+  ) {}
+
+  private get pool(): Pool {
+    const { servers, pinned } = this.system;
+    return poolFor(servers[(pinned ? this.turn : this.turn++) % servers.length].url);
+  }
+
+  /** Receives the whole page without parsing it, so that the client takes little of the machine. After the last it starts again. */
+  next(): Promise<Buffer[]> {
+    const path = this.system.pagePath(this.query, this.limit, this.token);
+    const chunks: Buffer[] = [];
+    let status = 0;
+    return new Promise((resolve, reject) => {
+      this.pool.dispatch(
+        { method: 'GET', path },
+        {
+          onConnect: () => undefined,
+          onHeaders: (code, headers) => {
+            const texts = headers.map(String);
+            const at = texts.findIndex((text) => text.toLowerCase() === this.system.tokenHeader);
+            [status, this.token] = [code, at < 0 ? undefined : texts[at + 1]];
+            return true;
+          },
+          onData: (chunk) => chunks.push(chunk) > 0,
+          onComplete: () =>
+            status === 200 ? resolve(chunks) : reject(new Error(`${this.system.name}: ${status} ${chunks.join('')}`)),
+          onError: reject,
+        },
+      );
+    });
+  }
+
+  /** The next page's rows, with numbers and times in one spelling for all systems. */
+  async nextRows(): Promise<string[][]> {
+    const { data } = JSON.parse(Buffer.concat(await this.next()).toString()) as {
+      data: Record<string, string | number>[];
+    };
+    const spell = ([name, value]: [string, string | number]) =>
+      name === 'amount'
+        ? Number(value).toFixed(2)
+        : name === 'ordered_at'
+          ? String(value).replace(' ', 'T')
+          : String(value);
+    return data.map((row) => Object.entries(row).map(spell));
+  }
+
+  /** Mean milliseconds a page. */
+  async time(pages: number): Promise<number> {
+    const start = performance.now();
+    for (let page = 0; page < pages; page++) await this.next();
+    return (performance.now() - start) / pages;
+  }
+
+  async close(): Promise<void> {
+    if (this.token === undefined) return;
+    await (await this.pool.request({ method: 'DELETE', path: this.system.closePath(this.token) })).body.dump();
+  }
+}
