@@ -1,6 +1,6 @@
 import { helper, js } from '../codegen/code.js';
 import { DAY_MICROS, splitTimestamp, toTimestamp } from '../types/datetime.js';
-import { type Decimal, formatDecimal, isSpecial, parseDecimal, round, whole } from '../types/decimal.js';
+import { type Decimal, formatDecimal, isSpecial, normalize, parseDecimal, round, whole } from '../types/decimal.js';
 import { outOfRange, unsupported } from '../types/errors.js';
 import {
   FLOAT_DIGITS,
@@ -9,6 +9,7 @@ import {
   floatUnderflow,
   parseFloating,
   roundHalfEven,
+  toDigits,
 } from '../types/float.js';
 import { fitsInteger, type IntegerType } from '../types/integer.js';
 import { type TypeName, TYPES, type Value } from '../types/sql-type.js';
@@ -57,6 +58,8 @@ function fromExact(to: NumberType): Conversion {
   if (to === 'real' || to === 'double precision') {
     return {
       inline: whenNarrow((emit, [a]) => {
+        // Rounding a quotient twice could miss the nearest real.
+        if (to === 'real' && a.scale > 0) return undefined;
         // Adding zero turns -0, which exact types do not have, into 0.
         const nearest = js`${a.value} / ${POWERS_OF_TEN[a.scale]} + 0`;
         return emit.number(to === 'real' ? js`Math.fround(${nearest})` : nearest);
@@ -90,7 +93,7 @@ function fromFloat(from: FloatType, to: NumberType): Conversion {
     case 'real':
       return { body: toReal };
     case 'numeric':
-      return { body: (value: number) => parseDecimal(String(Number(value.toPrecision(FLOAT_DIGITS[from])))) };
+      return { body: (value: number) => normalize(parseDecimal(toDigits(value, FLOAT_DIGITS[from]))) };
     case 'bigint':
       return {
         body(value: number) {

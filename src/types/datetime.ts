@@ -1,7 +1,8 @@
 import { daysInMonth, toCivil, toDays } from './calendar.js';
 import { type Decimal, whole } from './decimal.js';
-import { invalidInput, quoted, sqlError } from './errors.js';
+import { invalidInput, quoted, sqlError, unsupported } from './errors.js';
 import { roundHalfEven } from './float.js';
+import { trimSpace } from './text.js';
 
 // A date counts days, and a timestamp microseconds, since 1970-01-01 UTC. The session time zone is always UTC.
 
@@ -28,12 +29,15 @@ interface Moment {
 }
 
 function parseMoment(text: string, type: string): Moment {
-  const trimmed = text.trim();
+  const trimmed = trimSpace(text);
   const parts: (string | undefined)[] | null = DATE_TIME.exec(trimmed);
   if (!parts) {
     if (/^[+-]?infinity$/i.test(trimmed))
       return { days: trimmed[0] === '-' ? -Infinity : Infinity, micros: 0, offset: 0 };
     if (/^epoch$/i.test(trimmed)) return { days: 0, micros: 0, offset: 0 };
+    if (/^(now|today|tomorrow|yesterday)$/i.test(trimmed)) {
+      throw unsupported(`${quoted(trimmed)} as a ${type}`, { hint: 'Use now() or current_date.' });
+    }
     throw invalidInput(type, text, 'invalid_datetime_format');
   }
   const field = (group: number) => Number(parts[group] ?? 0);
@@ -65,12 +69,16 @@ export function checkedDate(days: number): number {
   return days;
 }
 
-/** The timestamp `micros` after the start of a day. An infinite day gives an infinite timestamp. */
-export function toTimestamp(days: number, micros = 0): Decimal {
-  if (isInfiniteDate(days)) return whole(days < 0 ? -TIMESTAMP_INFINITY : TIMESTAMP_INFINITY);
+function checkedTimestamp(days: number, micros: number): Decimal {
   const units = BigInt(days) * DAY + BigInt(micros);
   if (units < FIRST_MICRO || units >= END_MICRO) throw sqlError('datetime_field_overflow', 'timestamp out of range');
   return whole(units);
+}
+
+/** The timestamp `micros` after the start of a day. An infinite day gives an infinite timestamp. */
+export function toTimestamp(days: number, micros = 0): Decimal {
+  if (isInfiniteDate(days)) return whole(days < 0 ? -TIMESTAMP_INFINITY : TIMESTAMP_INFINITY);
+  return checkedTimestamp(days, micros);
 }
 
 /** The day of a timestamp, and the microseconds since its midnight. */
@@ -80,18 +88,16 @@ export function splitTimestamp(value: Decimal): [days: number, micros: number] {
   return [Number((value.units - micros) / DAY), Number(micros)];
 }
 
-function dayOf({ days }: Moment): number {
-  return Number.isFinite(days) ? checkedDate(days) : Math.sign(days) * DATE_INFINITY;
-}
-
 export function parseDate(text: string): number {
-  return dayOf(parseMoment(text, 'date'));
+  const { days } = parseMoment(text, 'date');
+  return Number.isFinite(days) ? checkedDate(days) : Math.sign(days) * DATE_INFINITY;
 }
 
 /** As in PostgreSQL, a timestamp without time zone ignores an offset in its text. */
 export function parseTimestamp(text: string, type: 'timestamp' | 'timestamptz'): Decimal {
-  const moment = parseMoment(text, type);
-  return toTimestamp(dayOf(moment), moment.micros - (type === 'timestamptz' ? moment.offset * 1e6 : 0));
+  const { days, micros, offset } = parseMoment(text, type);
+  if (!Number.isFinite(days)) return toTimestamp(Math.sign(days) * DATE_INFINITY);
+  return checkedTimestamp(days, micros - (type === 'timestamptz' ? offset * 1e6 : 0));
 }
 
 function pad(value: number, width: number): string {

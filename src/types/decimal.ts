@@ -1,4 +1,5 @@
 import { divisionByZero, invalidInput, sqlError } from './errors.js';
+import { trimSpace } from './text.js';
 
 /**
  * An exact number, `units / 10^scale`: the wide form of numeric, and with scale 0 of bigint and timestamps.
@@ -61,14 +62,14 @@ function unitsAt(value: Decimal, scale: number): bigint {
 
 /** The values that numeric and the float types spell out in words. */
 export function parseSpecial(text: string): number | undefined {
-  const match = /^\s*(?:nan|([+-]?)inf(inity)?)\s*$/i.exec(text);
+  const match = /^(?:nan|([+-]?)inf(inity)?)$/i.exec(trimSpace(text));
   if (!match) return undefined;
   const sign = match.at(1);
   return sign === undefined ? NaN : Number(`${sign}Infinity`);
 }
 
 export function parseDecimal(text: string): Decimal {
-  const match = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(text.trim());
+  const match = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i.exec(trimSpace(text));
   if (!match) {
     const word = parseSpecial(text);
     if (word === undefined) throw invalidInput('numeric', text);

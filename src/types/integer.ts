@@ -1,5 +1,6 @@
 import { type Decimal, whole } from './decimal.js';
 import { invalidInput, outOfRange, quoted, sqlError } from './errors.js';
+import { trimSpace } from './text.js';
 
 export type IntegerType = 'smallint' | 'integer' | 'bigint';
 
@@ -16,7 +17,7 @@ export function checkedBigint(value: bigint): Decimal {
 
 /** Reads decimal, hexadecimal, octal and binary digits, which single underscores may separate. */
 export function readInteger(text: string): bigint | undefined {
-  const match = /^([+-]?)(\d[\d_]{0,200}|0[xob][\da-f_]{1,200})$/i.exec(text.trim());
+  const match = /^([+-]?)(\d[\d_]{0,200}|0[xob][\da-f_]{1,200})$/i.exec(trimSpace(text));
   if (!match || /__|_$|^0o.*[89a-f]|^0b.*[2-9a-f]/i.test(match[2])) return undefined;
   const size = BigInt(match[2].replaceAll('_', ''));
   return match[1] === '-' ? -size : size;

@@ -12,7 +12,7 @@ import {
 import { invalidInput } from './errors.js';
 import { type FloatType, formatFloating, parseFloating } from './float.js';
 import { parseInteger } from './integer.js';
-import { checkedText, compareText, fitText } from './text.js';
+import { checkedText, compareText, fitText, trimSpace } from './text.js';
 
 /** `unknown` is a quoted literal, parameter or NULL whose use has not yet given it a type. */
 export type TypeName =
@@ -55,7 +55,7 @@ interface TypeRecord {
 }
 
 function parseBoolean(text: string): number {
-  const word = text.trim().toLowerCase();
+  const word = trimSpace(text).toLowerCase();
   if (/^(t|tr|tru|true|y|ye|yes|on|1)$/.test(word)) return 1;
   if (/^(f|fa|fal|fals|false|n|no|of|off|0)$/.test(word)) return 0;
   throw invalidInput('boolean', text);

@@ -7,6 +7,18 @@ export function checkedText(text: string): string {
   return text;
 }
 
+function isSpace(code: number): boolean {
+  return code === 0x20 || (code >= 0x09 && code <= 0x0d);
+}
+
+/** PostgreSQL reads a value past ASCII white space only. JavaScript's `trim` takes more. */
+export function trimSpace(text: string): string {
+  let [start, end] = [0, text.length];
+  while (start < end && isSpace(text.charCodeAt(start))) start++;
+  while (start < end && isSpace(text.charCodeAt(end - 1))) end--;
+  return text.slice(start, end);
+}
+
 /** Orders by code point, as UTF-8 bytes do. JavaScript's own order differs beyond U+FFFF. */
 export function compareText(a: string, b: string): number {
   let at = 0;
