@@ -1,5 +1,6 @@
 import type { TypeName } from '../types/sql-type.js';
 import type { AccumulatorKind } from './accumulators/accumulator.js';
+import type { ScalarFunction } from './scalar-function.js';
 
 /** One running value of an aggregate: the argument is cast to `input`, and the result has type `output`. */
 export interface AggregatePart {
@@ -20,8 +21,17 @@ function simple(name: string, kind: AccumulatorKind, input: TypeName, output = i
   return { name, args: [input], parts: [{ kind, input, output }] };
 }
 
+/** Unlike `/` it cannot underflow, and as in PostgreSQL the mean of -0 is 0. */
+export const FLOAT_MEAN: ScalarFunction = {
+  name: 'float mean',
+  args: ['double precision', 'double precision'],
+  returns: 'double precision',
+  body: (sum: number, count: number) => (sum + 0) / count,
+};
+
 function average(type: TypeName, sum: AggregatePart): AggregateFunction {
-  return { name: 'avg', args: [type], parts: [sum, { kind: 'count', input: type, output: 'bigint' }], combine: '/' };
+  const combine = sum.output === 'numeric' ? '/' : FLOAT_MEAN.name;
+  return { name: 'avg', args: [type], parts: [sum, { kind: 'count', input: type, output: 'bigint' }], combine };
 }
 
 const EXACT = ['smallint', 'integer', 'bigint', 'numeric'] as const;
@@ -37,6 +47,8 @@ export const AGGREGATES: readonly AggregateFunction[] = [
   simple('sum', 'double sum', 'double precision'),
   ...EXACT.map((type) => average(type, { kind: 'exact sum', input: type, output: 'numeric' })),
   ...FLOATS.map((type) => average(type, { kind: 'double sum', input: 'double precision', output: 'double precision' })),
+  // These stand for PostgreSQL's overloads on intervals, which make an untyped argument ambiguous.
+  ...['sum', 'avg'].map((name): AggregateFunction => ({ name, args: ['unknown'], parts: [] })),
   ...ORDERED.flatMap((type) => [simple('min', 'min', type), simple('max', 'max', type)]),
   simple('bool_and', 'min', 'boolean'),
   simple('every', 'min', 'boolean'),

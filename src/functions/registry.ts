@@ -1,5 +1,5 @@
 import type { TypeName } from '../types/sql-type.js';
-import { type AggregateFunction, AGGREGATES } from './aggregates.js';
+import { type AggregateFunction, AGGREGATES, FLOAT_MEAN } from './aggregates.js';
 import { ARITHMETIC } from './arithmetic.js';
 import { type Cast, CAST_CONTEXTS, type CastContext, castName, CASTS, FITS } from './casts.js';
 import { COMPARISON, NOT } from './comparison.js';
@@ -9,7 +9,18 @@ import { ROUNDING } from './rounding.js';
 import type { ScalarFunction } from './scalar-function.js';
 import { STRINGS } from './strings.js';
 
-const SCALARS = [...ARITHMETIC, ...COMPARISON, NOT, ...ROUNDING, ...STRINGS, ...LIKE, ...DATES, ...CASTS, ...FITS];
+const SCALARS = [
+  ...ARITHMETIC,
+  ...COMPARISON,
+  NOT,
+  ...ROUNDING,
+  ...STRINGS,
+  ...LIKE,
+  ...DATES,
+  ...CASTS,
+  ...FITS,
+  FLOAT_MEAN,
+];
 
 function byName<T extends { readonly name: string }>(records: readonly T[]): Map<string, T[]> {
   const groups = new Map<string, T[]>();

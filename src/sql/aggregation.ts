@@ -4,13 +4,15 @@ import { aggregateOverloads } from '../functions/registry.js';
 import { type AggregateCall, attributeOf, type Computed, type Logical } from '../plan/logical.js';
 import { ZERO } from '../types/decimal.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
+import type { TypeName } from '../types/sql-type.js';
 import type { Binding } from './binding.js';
 import { coerce } from './coercion.js';
 import { callOperator, chooseOverload, describeCall } from './overloads.js';
 import type { Scope } from './scope.js';
 
 interface Collected extends AggregateCall {
-  readonly distinct: boolean;
+  /** With DISTINCT: the type to which the argument is cast once its repeats are gone. */
+  readonly distinct: TypeName | undefined;
 }
 
 export interface AggregateOptions {
@@ -38,16 +40,17 @@ export class Aggregation {
 
   /** An expression for the aggregate's value. `args` is null for `count(*)`. */
   add(name: string, args: readonly Expression[] | null, { distinct, filter }: AggregateOptions): Expression {
+    if (name === 'count' && args?.length === 0) throw sqlError('wrong_object_type', 'count() must be written count(*)');
     const given = args ?? (name === 'count' ? [literal(1, 'boolean')] : []);
     const types = given.map((arg) => arg.type);
     const overload = chooseOverload(aggregateOverloads(name), types, describeCall(name, given));
     const value = coerce(given[0], overload.args[0]);
     const parts = overload.parts.map(({ kind, input, output }) => {
-      let argument: Expression | null =
-        args || filter ? coerce(value, distinct ? overload.parts[0].input : input) : null;
+      const dropsRepeats = distinct && kind !== 'min' && kind !== 'max';
+      let argument: Expression | null = args || filter ? coerce(value, dropsRepeats ? value.type : input) : null;
       if (argument && filter)
         argument = { kind: 'case', type: argument.type, args: [filter, argument, literal(null, argument.type)] };
-      const call = { kind, type: output, argument, distinct: distinct && kind !== 'min' && kind !== 'max' };
+      const call = { kind, type: output, argument, distinct: dropsRepeats ? input : undefined };
       const key = JSON.stringify(call);
       const collected = this.calls.get(key) ?? { ...call, id: this.binding.newId() };
       this.calls.set(key, collected);
@@ -93,7 +96,7 @@ export class Aggregation {
     const value = renumbered({ id: 0, expression: argument });
     const innerCalls: AggregateCall[] = [];
     const outerCalls = calls.map((call): AggregateCall => {
-      if (call.distinct) return renumbered({ ...call, argument: reference(attributeOf(value)) });
+      if (call.distinct) return renumbered({ ...call, argument: coerce(reference(attributeOf(value)), call.distinct) });
       const partial = renumbered(call);
       innerCalls.push(partial);
       return renumbered({ ...call, kind: mergeKind(call.kind), argument: reference(partial) });

@@ -13,7 +13,7 @@ import { coerceAndFit, coerceArgument, fold, settled, unify } from './coercion.j
 import { callFunction, callOperator } from './overloads.js';
 import { describeKind, itemsOf, kindOf, locationOf, namesOf, refuse, required } from './parse.js';
 import { between, inList, isTrueTest, negated, notDistinct, nullIf, testNull } from './predicates.js';
-import type { Scope } from './scope.js';
+import { type Scope, splitReference } from './scope.js';
 import { bindType } from './type-names.js';
 
 const FEATURE_NAMES: Readonly<Record<string, string | undefined>> = {
@@ -113,11 +113,10 @@ export class ExpressionBinder {
   }
 
   private column({ fields = [] }: pg.ColumnRef): Expression {
-    if (fields.some((field) => 'A_Star' in field)) throw unsupported('a whole row as a value');
-    const names = namesOf(fields);
-    if (names.length === 3 && names[0] === 'public') names.shift();
-    if (names.length > 2) throw sqlError('undefined_table', `invalid column reference ${quoted(names.join('.'))}`);
-    return this.scope.resolve(names[names.length - 1], names.at(-2)).expression;
+    const { table, name } = splitReference(namesOf(fields));
+    const namesTable = table === undefined && this.scope.tables.includes(name) && !this.scope.has(name);
+    if (namesTable || fields.some((field) => 'A_Star' in field)) throw unsupported('a whole row as a value');
+    return this.scope.resolve(name, table).expression;
   }
 
   private operator({ kind, name, lexpr, rexpr }: pg.A_Expr): Expression {
@@ -186,15 +185,18 @@ export class ExpressionBinder {
       VARIADIC: node.func_variadic,
     });
     if (aggregateOverloads(name).length > 0) return this.aggregate(name, node);
-    const args = this.bindAll(node.args);
+    const result = this.scalarCall(name, this.bindAll(node.args));
+    if (!(node.agg_star ?? node.agg_distinct ?? node.agg_filter)) return result;
+    throw sqlError('wrong_object_type', `*, DISTINCT or FILTER specified, but ${name} is not an aggregate function`);
+  }
+
+  private scalarCall(name: string, args: readonly Expression[]): Expression {
     if (args.length === 0 && name === 'now') return literal(this.binding.circumstances.now, 'timestamptz');
     if (args.length === 0 && name === 'random') {
       if (this.clause === 'JOIN/ON') throw unsupported('random() in a join condition');
       return { kind: 'random', type: 'double precision', seed: this.binding.circumstances.seed + this.binding.newId() };
     }
-    const result = callFunction(name, args);
-    if (!(node.agg_distinct ?? node.agg_filter)) return result;
-    throw sqlError('wrong_object_type', `DISTINCT or FILTER specified, but ${name} is not an aggregate function`);
+    return callFunction(name, args);
   }
 
   private aggregate(name: string, node: pg.FuncCall): Expression {

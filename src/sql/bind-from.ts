@@ -85,7 +85,7 @@ export class FromBinder {
   }
 
   private table(node: pg.RangeVar): Relation {
-    const table = requireTable(this.binding.snapshot, tableName(node));
+    const table = requireTable(this.binding.snapshot, tableName(node, 'undefined_table'));
     const columns = table.columns.map(({ type }) => ({ id: this.binding.newId(), type: type.name }));
     const names = table.columns.map(({ name }) => name);
     return {

@@ -13,7 +13,7 @@ import type { Binding } from './binding.js';
 import { coerceArgument, settled } from './coercion.js';
 import { defaultColumnName } from './column-names.js';
 import { locationOf, namesOf, refuse, required } from './parse.js';
-import { Scope } from './scope.js';
+import { Scope, splitReference } from './scope.js';
 
 interface Target extends Computed {
   readonly name: string;
@@ -57,7 +57,7 @@ class SelectList {
     const fields = 'ColumnRef' in node ? (node.ColumnRef.fields ?? []) : [];
     if (fields.some((field) => 'A_Star' in field)) {
       if (this.scope === Scope.EMPTY) throw sqlError('syntax_error', 'SELECT * with no tables specified is not valid');
-      return this.addStar(namesOf(fields).at(-2));
+      return this.addStar(splitReference(namesOf(fields)).table);
     }
     const bound = this.binder.bind(node);
     const expression = assign && bound.type === 'unknown' ? assign(bound, this.targets.length) : settled(bound);
@@ -115,10 +115,18 @@ class SelectList {
 }
 
 /** The value of LIMIT or OFFSET. */
-function rowCount(binding: Binding, node: pg.Node | undefined, clause: 'LIMIT' | 'OFFSET'): number | null {
+function rowCount(
+  binding: Binding,
+  scope: Scope,
+  node: pg.Node | undefined,
+  clause: 'LIMIT' | 'OFFSET',
+): number | null {
   if (!node) return null;
   return binding.nested(locationOf(node), () => {
-    const expression = new ExpressionBinder(binding, Scope.EMPTY, clause).bind(node);
+    const expression = new ExpressionBinder(binding, scope, clause).bind(node);
+    if (columnsOf([expression]).size > 0) {
+      throw sqlError('invalid_column_reference', `argument of ${clause} must not contain variables`);
+    }
     const value = evaluateConstant(coerceArgument(expression, 'bigint', clause)) as Decimal | null;
     if (value === null) return null;
     if (value.units >= 0n) return Math.min(Number(value.units), LIMITS.rowPosition);
@@ -175,8 +183,8 @@ export function bindSelect(binding: Binding, statement: pg.SelectStmt, assign?: 
   plan = statement.distinctClause ? distinct(binding, plan, columns) : { kind: 'project', input: plan, columns };
   if (order.length > 0) plan = { kind: 'sort', input: plan, keys: order };
 
-  const count = rowCount(binding, statement.limitCount, 'LIMIT');
-  const offset = rowCount(binding, statement.limitOffset, 'OFFSET') ?? 0;
+  const count = rowCount(binding, scope, statement.limitCount, 'LIMIT');
+  const offset = rowCount(binding, scope, statement.limitOffset, 'OFFSET') ?? 0;
   if (count !== null || offset > 0) plan = { kind: 'limit', input: plan, offset, count };
   return { plan, columns: list.targets.map(({ id, name, expression }) => ({ id, name, type: expression.type })) };
 }

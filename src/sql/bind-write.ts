@@ -87,7 +87,9 @@ function bindInsert(binding: Binding, statement: pg.InsertStmt): Write {
     WITH: statement.withClause,
   });
   const relation = required(statement.relation);
-  const table = binding.nested(relation.location, () => requireTable(binding.snapshot, tableName(relation)));
+  const table = binding.nested(relation.location, () =>
+    requireTable(binding.snapshot, tableName(relation, 'undefined_table')),
+  );
   const targets = statement.cols ? insertTargets(table, statement.cols) : table.columns;
   const assign = (expression: Expression, position: number) => {
     if (position < targets.length) return assignTo(targets[position], expression);

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import type { RangeVar } from 'libpg-query';
 import type { Snapshot } from '../storage/snapshot.js';
 import { type Decimal, whole } from '../types/decimal.js';
-import { DogearError, limitError, quoted, sqlError } from '../types/errors.js';
+import { type Condition, DogearError, limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 
 /** What is written into a plan so that `now()` and `random()` give the same values wherever it runs. */
@@ -82,11 +82,11 @@ export class Binding {
   }
 }
 
-/** All tables are in the schema `public`. */
-export function tableName({ catalogname, schemaname, relname = '' }: RangeVar): string {
+/** All tables are in the schema `public`. To a query, one in another schema is simply a missing table. */
+export function tableName(
+  { catalogname, schemaname, relname = '' }: RangeVar,
+  condition: Condition = 'invalid_schema_name',
+): string {
   if (catalogname === undefined && (schemaname ?? 'public') === 'public') return relname;
-  throw sqlError(
-    'invalid_schema_name',
-    `schema ${quoted([catalogname, schemaname].filter(Boolean).join('.'))} does not exist`,
-  );
+  throw sqlError(condition, `schema ${quoted([catalogname, schemaname].filter(Boolean).join('.'))} does not exist`);
 }

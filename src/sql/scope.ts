@@ -11,6 +11,12 @@ export interface ScopeColumn {
   readonly qualifiedOnly?: boolean;
 }
 
+/** The parts of `column`, `table.column` or `public.table.column`. */
+export function splitReference(names: readonly string[]): { table: string | undefined; name: string } {
+  if (names.length <= (names[0] === 'public' ? 3 : 2)) return { table: names.at(-2), name: names[names.length - 1] };
+  throw sqlError('undefined_table', `invalid column reference ${quoted(names.join('.'))}`);
+}
+
 /** The columns that names in an expression can refer to. */
 export class Scope {
   static readonly EMPTY = new Scope([], []);
