@@ -92,6 +92,8 @@ class Lowering {
         return { node: this.computing(node.input, expressions), ids: columns.map(({ id }) => id) };
       }
       case 'limit': {
+        // A breaker above, such as a count, would otherwise run the breakers below, and could meet their errors.
+        if (node.count === 0) return this.lowerWhole({ kind: 'values', columns: outputOf(node), rows: [] }, needed);
         const { node: input, ids } = this.lower(node.input, needed);
         return {
           node: {
