@@ -1,0 +1,24 @@
+-- Comparisons at the edges of segments, whose minimum and maximum may rule them out.
+SELECT id FROM orders WHERE id = 4;
+SELECT id FROM orders WHERE id > 4 AND id < 9;
+SELECT id FROM orders WHERE 8 <= id AND 13 >= id;
+SELECT id FROM orders WHERE id > 4.5 AND id <= 9::bigint;
+SELECT id FROM orders WHERE id < 0;
+SELECT id FROM orders WHERE id < 2 OR id > 17;
+SELECT id FROM orders WHERE id = NULL;
+SELECT id FROM orders WHERE cid <> 1;
+SELECT id FROM orders WHERE day IS NULL;
+SELECT id FROM orders WHERE amount IS NOT NULL AND day >= timestamp '2024-04-02 00:00:00';
+SELECT id FROM orders WHERE amount::integer = 100;
+SELECT id FROM ints WHERE b >= 9007199254740993;
+SELECT id FROM ints WHERE i = 16777217::float8;
+SELECT id FROM decimals WHERE n > 'Infinity';
+SELECT id FROM decimals WHERE n < 0.000000000000000000002;
+SELECT id FROM floats WHERE d > 'Infinity';
+SELECT id FROM floats WHERE d <= '-0' AND r >= 0::real;
+SELECT id FROM floats WHERE r > 0.1;
+SELECT id FROM words WHERE t > 'ｚ';
+SELECT id FROM words WHERE t > 'a long text' AND v = 'b';
+SELECT id FROM times WHERE ts < '0001-01-01';
+SELECT id FROM times WHERE tz = 'infinity';
+SELECT * FROM truths WHERE p = false AND q > false;
