@@ -1,8 +1,8 @@
 import { columnsOf, isTrue } from '../expressions/expression.js';
 import { RowError, selectRows } from '../expressions/kernel.js';
 import type { JoinNode } from '../plan/physical.js';
-import { type Batch, batchOf, gatherColumn, gatherInts, gatherOrNull } from '../vector/batch.js';
-import type { Column } from '../vector/column.js';
+import { type Batch, batchOf, gatherColumn, gatherInts, gatherOrNull, sliceColumn } from '../vector/batch.js';
+import { type Column, isCounting } from '../vector/column.js';
 import type { Candidates, JoinTable } from './join-table.js';
 import { type Input, Operator } from './operator.js';
 import type { Partition } from './partition.js';
@@ -158,7 +158,12 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
     const leftWidth = this.left.node.types.length;
     const isLeft = position < leftWidth;
     const own = isLeft ? position : position - leftWidth;
-    if (isLeft !== this.reversed) return gatherColumn(probe.columns[own], pairs.probeRows);
+    if (isLeft !== this.reversed) {
+      const { probeRows } = pairs;
+      return isCounting(probeRows)
+        ? sliceColumn(probe.columns[own], 0, probeRows.length)
+        : gatherColumn(probe.columns[own], probeRows);
+    }
     if (this.node.type === 'inner') return gatherColumn(table.rows.columns[own], pairs.tableRows);
     return gatherOrNull(table.rows.columns[own], pairs.tableRows, (isLeft ? this.left : this.right).node.types[own]);
   }

@@ -55,7 +55,9 @@ export class JoinTable {
       const end = starts[bucket + 1];
       let first = starts[bucket];
       if (end - first > 8) first = lowerBound(hashes, hash, first, end);
-      else while (first < end && hashes[first] !== hash) first++;
+      // The usual step takes no branch. No search can pass the row of the greatest hash.
+      first += +(hashes[first] < hash);
+      while (hashes[first] < hash) first++;
       for (let row = first + skipped; row < end && hashes[row] === hash; row++) {
         if (pairs === most) {
           skipped = row - first;

@@ -6,13 +6,15 @@ import {
   type ExactColumn,
   floatColumn,
   intColumn,
+  type IntColumn,
   narrowColumn,
   rescale,
   textColumn,
+  type TextColumn,
   toWide,
   wideColumn,
 } from './column.js';
-import { TextBuilder } from './text-entries.js';
+import { TextBuilder, type TextEntries } from './text-entries.js';
 
 type NumberArray = Uint8Array | Int32Array | Float64Array;
 
@@ -110,16 +112,49 @@ export class ColumnBuilder {
   }
 }
 
+function concatColumns(parts: readonly Column[], length: number, textBytes = 0): Column {
+  const builder = new ColumnBuilder(parts[0], length, textBytes);
+  for (const part of parts) builder.append(part);
+  return builder.column();
+}
+
+/** Where the parts use most of their entries, or share them, the entries are joined and no row's text is copied. */
+function concatText(parts: readonly TextColumn[], length: number): Column {
+  const firstCodes = new Map<TextEntries, number>();
+  let count = 0;
+  let bytes = 0;
+  for (const { entries } of parts) {
+    if (firstCodes.has(entries)) continue;
+    firstCodes.set(entries, count);
+    count += entries.count;
+    bytes += entries.bytes.length;
+  }
+  if (count > length * 2) return concatColumns(parts, length, length * 8);
+
+  const codes = concatColumns(
+    parts.map(({ values, nulls }) => intColumn(values, nulls)),
+    length,
+  ) as IntColumn;
+  if (firstCodes.size === 1) return textColumn(parts[0].entries, codes.nulls, codes.values);
+  let row = 0;
+  for (const { entries, values } of parts)
+    addToAll(codes.values.subarray(row, (row += values.length)), firstCodes.get(entries) ?? 0);
+  const builder = new TextBuilder(count, bytes);
+  for (const entries of firstCodes.keys()) builder.pushAll(entries);
+  return textColumn(builder.entries(), codes.nulls, codes.values);
+}
+
+function addToAll(values: Int32Array, amount: number): void {
+  for (let row = 0; row < values.length; row++) values[row] += amount;
+}
+
 /** Joins one or more batches end to end. */
 export function concatBatches(batches: readonly Batch[]): Batch {
   if (batches.length === 1) return batches[0];
   const length = batches.reduce((rows, batch) => rows + batch.length, 0);
-  const columns = batches[0].columns.map((first, position) => {
+  const columns = batches[0].columns.map(({ form }, position) => {
     const parts = batches.map((batch) => batch.columns[position]);
-    const textBytes = first.form === 'text' ? parts.reduce((sum, part) => sum + columnBytes(part), -4 * length) : 0;
-    const builder = new ColumnBuilder(first, length, textBytes);
-    for (const part of parts) builder.append(part);
-    return builder.column();
+    return form === 'text' ? concatText(parts as TextColumn[], length) : concatColumns(parts, length);
   });
   return batchOf(columns, length);
 }

@@ -1,6 +1,6 @@
 import { type Decimal, powerOfTen, ZERO } from '../types/decimal.js';
 import { type TypeName, TYPES, type Value } from '../types/sql-type.js';
-import { TextBuilder, type TextEntries, totalLength } from './text-entries.js';
+import { asBuffer, TextBuilder, type TextEntries, totalLength } from './text-entries.js';
 
 interface Nullable {
   /** 1 for each NULL, or null if there is none. The value under a NULL is valid for the form but means nothing. */
@@ -85,6 +85,11 @@ export function rowNumbers(length: number): Int32Array {
     for (let row = 0; row < counting.length; row++) counting[row] = row;
   }
   return counting.subarray(0, length);
+}
+
+/** Whether `rows` is 0, 1, 2, ... */
+export function isCounting(rows: Int32Array): boolean {
+  return asBuffer(rows).equals(asBuffer(rowNumbers(rows.length)));
 }
 
 export function nullsOrNone(nulls: Uint8Array | null): Uint8Array | null {

@@ -48,36 +48,33 @@ export function totalLength({ offsets }: TextEntries, codes: Int32Array): number
 /** Below this length a loop copies faster than a native call. */
 const SHORT = 96;
 
-function isConsecutive(codes: Int32Array): boolean {
-  for (let row = 1; row < codes.length; row++) if (codes[row] !== codes[0] + row) return false;
-  return codes.length > 0;
-}
-
 /** Copies the chosen entries into `target` as its entries from `first` on. The target must have room. */
 export function copyEntries(source: TextEntries, codes: Int32Array, target: TextEntries, first: number): void {
   const { view: from, offsets: starts } = source;
   const { view: to, offsets: ends } = target;
   let at = ends[first];
-  if (isConsecutive(codes)) {
-    const start = starts[codes[0]];
-    source.bytes.copy(target.bytes, at, start, starts[codes[0] + codes.length]);
-    for (let row = 1; row <= codes.length; row++) ends[first + row] = starts[codes[0] + row] - start + at;
-    return;
+  // Finding all the ends first lets the processor overlap its cache misses.
+  for (let row = 0, end = at; row < codes.length; row++) {
+    ends[first + row + 1] = end += starts[codes[row] + 1] - starts[codes[row]];
   }
+  const lastSource = source.bytes.length - 16;
+  const lastTarget = target.bytes.length - 16;
   for (let row = 0; row < codes.length; row++) {
     const start = starts[codes[row]];
-    const length = starts[codes[row] + 1] - start;
-    if (length > SHORT) {
+    const length = ends[first + row + 1] - at;
+    if (length > SHORT || start + length > lastSource || at + length > lastTarget) {
       source.bytes.copy(target.bytes, at, start, start + length);
-    } else if (length >= 4) {
-      // The last word overlaps the one before it, so no byte loop is needed.
-      for (let k = 0; k < length - 4; k += 4) to.setInt32(at + k, from.getInt32(start + k, true), true);
-      to.setInt32(at + length - 4, from.getInt32(start + length - 4, true), true);
     } else {
-      for (let k = 0; k < length; k++) to.setUint8(at + k, from.getUint8(start + k));
+      // Sixteen bytes at a time leave no branch to mispredict. The next entry covers what runs over.
+      let k = 0;
+      do {
+        to.setInt32(at + k, from.getInt32(start + k, true), true);
+        to.setInt32(at + k + 4, from.getInt32(start + k + 4, true), true);
+        to.setInt32(at + k + 8, from.getInt32(start + k + 8, true), true);
+        to.setInt32(at + k + 12, from.getInt32(start + k + 12, true), true);
+      } while ((k += 16) < length);
     }
     at += length;
-    ends[first + row + 1] = at;
   }
 }
 
@@ -132,6 +129,15 @@ export class TextBuilder {
     this.reserve(codes.length, totalLength(source, codes));
     copyEntries(source, codes, this.room, this.count);
     this.count += codes.length;
+  }
+
+  pushAll({ bytes, offsets, count }: TextEntries): void {
+    this.reserve(count, offsets[count]);
+    const start = this.byteLength;
+    const ends = this.room.offsets;
+    bytes.copy(this.room.bytes, start, 0, offsets[count]);
+    for (let entry = 1; entry <= count; entry++) ends[this.count + entry] = start + offsets[entry];
+    this.count += count;
   }
 
   /** The entries so far, without copying. */

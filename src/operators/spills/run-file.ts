@@ -1,13 +1,5 @@
 import { crc32 } from 'node:zlib';
-import {
-  type Batch,
-  batchBytes,
-  batchOf,
-  gatherBatch,
-  leadingRows,
-  pickColumns,
-  sliceBatch,
-} from '../../vector/batch.js';
+import { type Batch, batchOf, gatherBatch, leadingRows, pickColumns, sliceBatch } from '../../vector/batch.js';
 import { decodeBatch, type EncodedBatch, prepareBatch } from '../../vector/batch-codec.js';
 import { intColumn } from '../../vector/column.js';
 import { viewOf } from '../../vector/text-entries.js';
@@ -32,15 +24,19 @@ export interface RunHeader {
 }
 
 export function encodeRun(rows: Batch, keyColumns: readonly number[], blockBytes: number, tag: number): Uint8Array {
-  const usualRows = Math.ceil((rows.length * blockBytes) / Math.max(1, batchBytes(rows)));
   const blocks: EncodedBatch[] = [];
   const starts = [0];
-  for (let start = 0; start < rows.length;) {
-    let block = sliceBatch(rows, start, start + usualRows);
+  // Each block's length is guessed from the one before, and cut down if its rows turn out much larger.
+  for (let start = 0, guess = 16; start < rows.length;) {
+    let block = sliceBatch(rows, start, start + guess);
     let encoded = prepareBatch(block);
-    if (encoded.byteLength > blockBytes * 2) encoded = prepareBatch((block = leadingRows(block, blockBytes).rows));
+    if (encoded.byteLength > blockBytes * 2 || encoded.byteLength < blockBytes / 2) {
+      const wanted = Math.ceil((block.length * blockBytes) / encoded.byteLength);
+      encoded = prepareBatch((block = leadingRows(sliceBatch(rows, start, start + wanted), blockBytes).rows));
+    }
     blocks.push(encoded);
     starts.push((start += block.length));
+    guess = Math.ceil((block.length * blockBytes) / encoded.byteLength);
   }
 
   const [offsets, lengths, checksums, counts] = Array.from(
