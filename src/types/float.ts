@@ -49,20 +49,23 @@ export function toDigits(value: number, digits: number): string {
 // PostgreSQL prints the fewest digits that are nearer to the value than to any other float. It never prints a midpoint,
 // even one that would read back right: 1e23 shows as 9.999999999999999e+22.
 
+function identifiesReal(text: string, value: number): boolean {
+  const double = Number(text);
+  if (otherReal(double) === undefined) return Math.fround(double) === value;
+  return nearestReal(text) === value && compareExactly(text, double) !== 0;
+}
+
 /** The double with the fewest digits that reads back as this real. */
 export function shortestReal(value: number): number {
   if (value === 0 || !Number.isFinite(value)) return value;
   for (let digits = Math.abs(value) < 1e-37 ? 1 : 6; digits < 9; digits++) {
     // Two texts of six digits are too far apart to tie.
     const text = digits > 6 ? toDigits(value, digits) : value.toPrecision(digits);
-    const candidate = Number(text);
-    if (otherReal(candidate) === undefined) {
-      if (Math.fround(candidate) === value) return candidate;
-    } else if (nearestReal(text) === value && compareExactly(text, candidate) !== 0) {
-      return candidate;
-    }
+    if (identifiesReal(text, value)) return Number(text);
   }
-  return Number(toDigits(value, 9));
+  // A power of two has more room above it than below, so digits that are not the nearest may still do.
+  const above = (value * (1 + 2 ** -26)).toPrecision(8);
+  return Number(identifiesReal(above, value) ? above : toDigits(value, 9));
 }
 
 /** In exponential form. Only beyond 2^53 can JavaScript's own choice be a midpoint. */
