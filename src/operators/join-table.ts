@@ -1,7 +1,10 @@
-import { type Batch, batchBytes } from '../vector/batch.js';
+import { type Batch, batchBytes, batchOf, sliceColumn } from '../vector/batch.js';
+import { type Column, textColumn, type TextColumn } from '../vector/column.js';
+import { dictionaryOf } from '../vector/group-table.js';
+import { scratchInts } from '../vector/scratch.js';
 import { hashesOf, lowerBound } from './spills/hash-ranges.js';
 
-/** Pairs of a probe row and a table row with the same hash, in probe order. */
+/** Pairs of a probe row and a table row with the same hash, in probe order. Valid until the next are found. */
 export interface Candidates {
   readonly probeRows: Int32Array;
   readonly tableRows: Int32Array;
@@ -11,8 +14,22 @@ export interface Candidates {
   readonly tried: number;
 }
 
+const probeScratch = scratchInts();
+const tableScratch = scratchInts();
+
+const SAMPLE_ROWS = 2048;
+
+/** Text that repeats gets a small dictionary, which the operators above hash, compare and copy much faster. */
+function compacted(column: Column): Column {
+  if (column.form !== 'text' || column.values.length < SAMPLE_ROWS) return column;
+  if (dictionaryOf(sliceColumn(column, 0, SAMPLE_ROWS)).values.values.length > SAMPLE_ROWS / 2) return column;
+  const { codes, values } = dictionaryOf(column);
+  return textColumn((values as TextColumn).entries, column.nulls, codes);
+}
+
 /** Rows sorted by hash, with a directory on the hash's leading bits. A probe's candidates lie side by side. */
 export class JoinTable {
+  readonly rows: Batch;
   private readonly hashes: Int32Array;
   /** For each bucket, its first row. */
   private readonly starts: Int32Array;
@@ -20,7 +37,8 @@ export class JoinTable {
   private readonly greatest: number;
   private readonly shift: number;
 
-  constructor(readonly rows: Batch) {
+  constructor(rows: Batch) {
+    this.rows = batchOf(rows.columns.map(compacted), rows.length);
     const hashes = (this.hashes = hashesOf(rows));
     const first = lowerBound(hashes, 0);
     this.least = first < hashes.length ? hashes[first] : 1;
@@ -43,8 +61,8 @@ export class JoinTable {
   /** Up to `most` pairs for the first `count` probes, where the first probe has had `tried` pairs already. */
   candidates(probes: Int32Array, count: number, tried: number, most: number): Candidates {
     const { hashes, starts, least, greatest, shift } = this;
-    const probeRows = new Int32Array(most);
-    const tableRows = new Int32Array(most);
+    const probeRows = probeScratch(most);
+    const tableRows = tableScratch(most);
     let pairs = 0;
     let probe = 0;
     let skipped = tried;

@@ -4,7 +4,7 @@ import { type TypeName, TYPES } from '../types/sql-type.js';
 import { type Batch, batchOf } from '../vector/batch.js';
 import { wideToText } from '../vector/batch-codec.js';
 import { type Column, rowNumbers, type TextColumn, valueAt } from '../vector/column.js';
-import { GroupTable } from '../vector/group-table.js';
+import { type Dictionary, dictionaryOf } from '../vector/group-table.js';
 import { ascending, sortOrder } from '../vector/sort.js';
 import { asBuffer, TextBuilder } from '../vector/text-entries.js';
 import { packBits, toInt64 } from './arrow-buffers.js';
@@ -23,24 +23,12 @@ const LONGEST_BOUND = 128;
 
 type Statistics = Pick<ColumnChunk, 'nulls' | 'distinct' | 'min' | 'max'>;
 
-/** The numbers of a column's distinct values, and those values. */
-interface Dictionary {
-  readonly codes: Int32Array;
-  readonly values: Column;
-}
-
 interface Encoded {
   readonly encoding: Encoding;
   readonly data: arrow.Column<unknown>;
   readonly scale?: number;
   /** The shown scales of a numeric, which get an Arrow column of their own. */
   readonly scales?: arrow.Column<unknown>;
-}
-
-function dictionaryOf(column: Column): Dictionary {
-  const table = new GroupTable();
-  const codes = table.assign([column], column.values.length);
-  return { codes, values: table.keyColumns()[0] };
 }
 
 function countNulls({ nulls }: Column): number {

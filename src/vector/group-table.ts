@@ -3,11 +3,22 @@ import { gatherColumn } from './batch.js';
 import { type Column, rowNumbers, type TextColumn } from './column.js';
 import { ColumnBuilder, withRoom } from './column-builder.js';
 import { hashRows } from './hash.js';
+import { scratchInts } from './scratch.js';
+import type { TextEntries } from './text-entries.js';
+
+const founderScratch = scratchInts();
+
+/** For a small dictionary: the latest group that each entry was found equal to, or -1. */
+interface Confirmed {
+  readonly entries: TextEntries;
+  readonly groups: Int32Array;
+}
 
 /** Numbers the distinct rows of some key columns. NULL equals NULL, as in GROUP BY. */
 export class GroupTable {
   count = 0;
   private keys: ColumnBuilder[] | undefined;
+  private readonly confirmed: (Confirmed | undefined)[] = [];
   private hashes = new Int32Array(64);
   /** Open addressing, in pairs: a hash, and its group plus one. */
   private slots = new Int32Array(256);
@@ -41,7 +52,8 @@ export class GroupTable {
       const founders = this.match(hashes, rows, rejected, groups);
       keys.forEach((key, position) => {
         if (founders.length > 0) builders[position].append(gatherColumn(key, founders));
-        if (founders.length < rows.length) markDifferent(key, builders[position].column(), rows, groups, differs);
+        if (founders.length === rows.length) return;
+        markDifferent(key, builders[position].column(), rows, groups, differs, this.confirmedFor(key, position));
       });
       if (!differs.includes(1)) return groups;
       rows = rows.filter((row) => differs[row] === 1);
@@ -49,11 +61,19 @@ export class GroupTable {
     }
   }
 
+  private confirmedFor(key: Column, position: number): Int32Array | null {
+    if (key.form !== 'text' || key.entries.count > key.values.length) return null;
+    const { entries } = key;
+    const known = this.confirmed[position];
+    if (known?.entries === entries) return known.groups;
+    return (this.confirmed[position] = { entries, groups: new Int32Array(entries.count).fill(-1) }).groups;
+  }
+
   /** Gives each row the first group of its hash after those `rejected`. Returns the rows that began a group. */
   private match(hashes: Int32Array, rows: Int32Array, rejected: number, groups: Int32Array): Int32Array {
     const { slots, hashes: groupHashes } = this;
     const mask = slots.length - 2;
-    const founders = new Int32Array(rows.length);
+    const founders = founderScratch(rows.length);
     let count = this.count;
     let founded = 0;
     for (let at = 0; at < rows.length; at++) {
@@ -88,8 +108,27 @@ export class GroupTable {
   }
 }
 
+/** A column's distinct values, NULL included, and each row's number among them. */
+export interface Dictionary {
+  readonly codes: Int32Array;
+  readonly values: Column;
+}
+
+export function dictionaryOf(column: Column): Dictionary {
+  const table = new GroupTable();
+  const codes = table.assign([column], column.values.length);
+  return { codes, values: table.keyColumns()[0] };
+}
+
 /** Marks the rows whose value is not that of their group. Both columns have the same form. */
-function markDifferent(key: Column, stored: Column, all: Int32Array, groups: Int32Array, differs: Uint8Array): void {
+function markDifferent(
+  key: Column,
+  stored: Column,
+  all: Int32Array,
+  groups: Int32Array,
+  differs: Uint8Array,
+  confirmed: Int32Array | null,
+): void {
   let rows = all;
   if (key.nulls || stored.nulls) {
     rows = new Int32Array(all.length);
@@ -110,7 +149,7 @@ function markDifferent(key: Column, stored: Column, all: Int32Array, groups: Int
     case 'narrow':
       return markDoubles(key.values, stored.values as Float64Array, rows, groups, differs);
     case 'text':
-      return markText(key, stored as TextColumn, rows, groups, differs);
+      return markText(key, stored as TextColumn, rows, groups, differs, confirmed);
     case 'wide':
       for (const row of rows) {
         if (compareDecimals(key.values[row], stored.values[groups[row]] as Decimal) !== 0) differs[row] = 1;
@@ -140,11 +179,16 @@ function markDoubles(
   }
 }
 
-function markText(key: TextColumn, stored: TextColumn, rows: Int32Array, groups: Int32Array, differs: Uint8Array) {
-  const { bytes, offsets, count } = key.entries;
+function markText(
+  key: TextColumn,
+  stored: TextColumn,
+  rows: Int32Array,
+  groups: Int32Array,
+  differs: Uint8Array,
+  confirmed: Int32Array | null,
+) {
+  const { bytes, offsets } = key.entries;
   const { bytes: storedBytes, offsets: storedOffsets } = stored.entries;
-  // With a small dictionary, each entry is compared with its group once.
-  const confirmed = count < rows.length ? new Int32Array(count).fill(-1) : null;
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at];
     const entry = key.values[row];

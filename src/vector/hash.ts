@@ -1,5 +1,6 @@
 import { type Decimal, normalize } from '../types/decimal.js';
 import { type Column, isNarrow, POWERS_OF_TEN } from './column.js';
+import { scratchInts } from './scratch.js';
 import type { TextEntries } from './text-entries.js';
 
 // Equal values hash alike whatever their form or scale. Hashes decide the order of groups and of partitioned joins,
@@ -55,13 +56,12 @@ function hashDoubles(values: Float64Array, divisor: number, words: Int32Array): 
   else for (let row = 0; row < values.length; row++) words[row] = hashDouble(values[row] / divisor);
 }
 
-let scratch = new Int32Array(0);
+const scratch = scratchInts();
 
 /** One word for each value, valid until the next call. */
 function wordsOf(column: Column): Int32Array {
   if (column.form === 'int') return column.values;
-  if (scratch.length < column.values.length) scratch = new Int32Array(column.values.length);
-  const words = scratch;
+  const words = scratch(column.values.length);
   if (column.form === 'text') hashText(column.entries, column.values, words);
   else if (column.form === 'wide') column.values.forEach((value, row) => (words[row] = hashDecimal(value)));
   else hashDoubles(column.values, column.form === 'narrow' ? POWERS_OF_TEN[column.scale] : 1, words);
