@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import Papa from 'papaparse';
 import { DogearError, limitError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
@@ -17,10 +18,59 @@ function occurrences(text: string, part: string): number {
   return count;
 }
 
+/** Replaces each quoted cell, closed or not, by one letter. A quote that does not start a cell is just a character. */
+function maskQuoted(text: string): string {
+  return text.replace(/(?<=^|[,;\t|\r\n])(?:"[^"]*"?)+/g, 'q');
+}
+
+/** The length without the last character, if that is not ASCII and so may go on in the next piece. */
+function finishedLength(bytes: Buffer): number {
+  const tail = bytes.subarray(-3);
+  const lead = tail.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
+  return tail[lead] >= 0xc0 ? bytes.length - tail.length + lead : bytes.length;
+}
+
+/** The text before the first byte that is not UTF-8. */
+function validStart(bytes: Buffer): string {
+  const mended = Buffer.from(bytes.toString());
+  return bytes.toString(
+    'utf8',
+    0,
+    mended.findIndex((byte, at) => byte !== bytes[at]),
+  );
+}
+
+function withoutCarriageReturns(cell: string): string {
+  let end = cell.length;
+  while (cell.charCodeAt(end - 1) === 0x0d) end--;
+  return cell.slice(0, end);
+}
+
+interface Dialect {
+  readonly delimiter: string;
+  readonly newline: '\n' | '\r';
+}
+
+/** The dialect of the header line. Undefined if more text could change it. */
+function findDialect(text: string, isEnd: true): Dialect;
+function findDialect(text: string, isEnd: boolean): Dialect | undefined;
+function findDialect(text: string, isEnd: boolean): Dialect | undefined {
+  const masked = maskQuoted(text).replace(/^[ \r\n]+/, '');
+  // CR CR LF is what a program that writes CRLF in text mode leaves on Windows.
+  const end = /\n|\r\r?[^\r]|\r{3}/.exec(masked);
+  if (!end && !isEnd) return undefined;
+  const header = masked.slice(0, end?.index);
+  const delimiter = DELIMITERS.reduce((best, other) =>
+    occurrences(header, other) > occurrences(header, best) ? other : best,
+  );
+  return { delimiter, newline: !end || end[0].endsWith('\n') ? '\n' : '\r' };
+}
+
 /** Splits UTF-8 text that arrives in pieces into records. The header line decides the delimiter. */
 export class CsvReader {
-  private readonly decoder = new TextDecoder('utf-8', { fatal: true });
-  private dialect: { delimiter: string; newline: '\n' | '\r' } | undefined;
+  private unfinished = Buffer.alloc(0);
+  private hasBegun = false;
+  private dialect: Dialect | undefined;
   private pending = '';
   /** A long record is parsed again only when the text has doubled, which keeps the time linear. */
   private parseAt = 0;
@@ -29,7 +79,10 @@ export class CsvReader {
   constructor(private readonly onRecord: CsvRecordHandler) {}
 
   push(bytes: Uint8Array): void {
-    this.decode(bytes);
+    const all = Buffer.concat([this.unfinished, bytes]);
+    const length = finishedLength(all);
+    this.unfinished = all.subarray(length);
+    this.decode(all.subarray(0, length));
     if (this.pending.length < this.parseAt) return;
     this.parse(false);
     if (this.pending.length > LIMITS.recordBytes) {
@@ -40,48 +93,31 @@ export class CsvReader {
   }
 
   end(): void {
-    this.decode();
+    this.decode(this.unfinished);
     this.parse(false);
     if (this.pending !== '') this.parse(true);
   }
 
-  private decode(bytes?: Uint8Array): void {
-    let text;
-    try {
-      text = this.decoder.decode(bytes, { stream: bytes !== undefined });
-    } catch {
-      const [valid] = /^\uFFFD{0,3}[^\uFFFD]*/.exec(new TextDecoder().decode(bytes)) ?? [''];
-      throw this.errorAfter(valid, 'the file is not UTF-8; save it as "CSV UTF-8"');
-    }
+  private decode(bytes: Buffer): void {
+    if (!isUtf8(bytes)) throw this.errorAfter(validStart(bytes), 'the file is not UTF-8; save it as "CSV UTF-8"');
+    const text = bytes.toString();
     const nul = text.indexOf('\0');
     if (nul >= 0) throw this.errorAfter(text.slice(0, nul), 'the file has a NUL character; save it as "CSV UTF-8"');
-    this.pending += text;
+    this.pending += this.hasBegun ? text : text.replace(/^\ufeff/, '');
+    this.hasBegun ||= text !== '';
   }
 
   /** An error at the end of the pending text and `more`. */
   private errorAfter(more: string, message: string): DogearError {
     const text = this.pending + more;
-    const lastLine = text.slice(text.lastIndexOf('\n') + 1).replace(/"[^"]*"?/g, '');
-    return fileError(
-      message,
-      this.line + occurrences(text, '\n'),
-      occurrences(lastLine, this.dialect?.delimiter ?? ',') + 1,
-    );
-  }
-
-  private findDialect(isEnd: boolean): typeof this.dialect {
-    const unquoted = this.pending.replace(/"[^"]*"?/g, '').trimStart();
-    const end = unquoted.search(/\n|\r./s);
-    if (end < 0 && !isEnd) return undefined;
-    const header = end < 0 ? unquoted : unquoted.slice(0, end);
-    const delimiter = DELIMITERS.reduce((best, other) =>
-      occurrences(header, other) > occurrences(header, best) ? other : best,
-    );
-    return { delimiter, newline: unquoted[end] === '\r' && unquoted[end + 1] !== '\n' ? '\r' : '\n' };
+    const { delimiter, newline } = this.dialect ?? findDialect(text, true);
+    const masked = maskQuoted(text);
+    const record = masked.slice(masked.lastIndexOf(newline) + 1);
+    return fileError(message, this.line + occurrences(text, newline), occurrences(record, delimiter) + 1);
   }
 
   private parse(isEnd: boolean): void {
-    this.dialect ??= this.findDialect(isEnd);
+    this.dialect ??= findDialect(this.pending, isEnd);
     if (!this.dialect) return;
     const { delimiter, newline } = this.dialect;
     const text = isEnd && !this.pending.endsWith(newline) ? this.pending + newline : this.pending;
@@ -103,8 +139,10 @@ export class CsvReader {
           at = text.indexOf(isLast ? newline : delimiter, at + cell.length + occurrences(cell, '"') + 2) + 1;
           this.line += occurrences(cell, newline);
         } else {
+          if (newline === '\r' && cell.includes('\n'))
+            throw fileError('the header line ends in CR, but this line has an LF', this.line, column + 1);
           at += cell.length + 1;
-          const value = isLast && cell.endsWith('\r') ? cell.slice(0, -1) : cell;
+          const value = isLast ? withoutCarriageReturns(cell) : cell;
           cells[column] = value === '' ? null : value;
         }
       }

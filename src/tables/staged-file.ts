@@ -113,8 +113,10 @@ export class StagedFile {
 
   private addRecord(cells: (string | null)[], line: number): void {
     const width = this.names.length;
-    // In a file of one column an empty line is a NULL.
-    if (cells.length === 1 && cells[0] === null && width !== 1) return;
+    // Blank lines are passed over, except in a file of one column, where they are values.
+    if (cells.length === 1 && width !== 1 && /^\s+$/.test(cells[0] ?? ' ')) return;
+    // Excel's `sep=;` line, which has told the reader the delimiter.
+    if (line === 1 && cells.length === 2 && cells[0] === 'sep=' && cells[1] === null) return;
     if (width === 0) return this.addHeader(cells, line);
     if (cells.length !== width) {
       const message = `the record has ${cells.length} ${cells.length === 1 ? 'cell' : 'cells'}, but the header has ${width}`;
