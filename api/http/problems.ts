@@ -37,7 +37,9 @@ export function answerProblems(log: Logger): ErrorRequestHandler {
     const status = known ? STATUSES[known.code] : 500;
     const clientLeft = request.socket.destroyed;
     if (status >= 500 && !clientLeft) log.error({ err: error }, 'request failed');
-    if (response.headersSent || clientLeft) return void response.destroy();
+    if (clientLeft) return void response.destroy();
+    // In HTTP/1.0, which proxies often speak, an ordinary close would pass for the end of the body.
+    if (response.headersSent) return void request.socket.resetAndDestroy();
     if (status === 429 || status === 503) response.set('Retry-After', '1');
     // Many clients read the answer only after they have sent the whole upload.
     request.resume();
