@@ -10,18 +10,16 @@ export function isLoopback(host: string): boolean {
  * from another origin, nor by pointing its own name at 127.0.0.1.
  */
 export function keepToLoopback(publicUrl?: URL): RequestHandler {
-  const isOurs = (host: string) => {
-    const name = host.replace(/:\d+$/, '');
-    return isLoopback(name) || name.toLowerCase() === publicUrl?.hostname;
-  };
   return (request, _, next) => {
     const { host = '', origin } = request.headers;
-    if (!isOurs(host)) {
+    const name = host.replace(/:\d+$/, '').toLowerCase();
+    if (!isLoopback(name) && name !== publicUrl?.hostname) {
       throw new DogearError('forbidden', `the Host ${quoted(host)} is not this server's`, {
         hint: 'Behind a proxy, start the server with --public-url.',
       });
     }
-    if (origin !== undefined && origin !== publicUrl?.origin && origin !== `http://${host}`) {
+    const isSameOrigin = origin === publicUrl?.origin || (isLoopback(name) && origin === `http://${host}`);
+    if (origin !== undefined && !isSameOrigin) {
       throw new DogearError('forbidden', `requests from the origin ${quoted(origin)} are not allowed`);
     }
     next();
