@@ -30,3 +30,9 @@ export function httpUrl(text: string): URL {
   if (/^https?:\/\/[^?#]+$/.test(text) && URL.canParse(text)) return new URL(text);
   throw new InvalidArgumentError('Expected a URL such as https://example.com/dogear.');
 }
+
+/** ioredis would take any other text for a host name or the path of a socket. */
+export function redisUrl(text: string): string {
+  if (/^rediss?:\/\/./.test(text) && URL.canParse(text)) return text;
+  throw new InvalidArgumentError('Expected a URL such as redis://localhost:6379.');
+}

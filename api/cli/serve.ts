@@ -7,7 +7,7 @@ import { createApp } from '../http/app.js';
 import { isLoopback } from '../http/loopback.js';
 import { DEFAULTS, openService, type Service } from '../service.js';
 import { loadFile, tableNameOf } from './load-file.js';
-import { bytes, httpUrl, milliseconds, wholeNumberUpTo } from './option-values.js';
+import { bytes, httpUrl, milliseconds, redisUrl, wholeNumberUpTo } from './option-values.js';
 
 interface ServeOptions {
   readonly port: number;
@@ -80,7 +80,7 @@ export function serveCommand(): Command {
       .default(4680),
     new Option('--host <address>', 'loopback address to listen on').default('127.0.0.1'),
     new Option('--data <directory>', 'where tables are kept').default('./dogear-data'),
-    new Option('--redis <url>', 'keep cursors in Redis, not in the data directory'),
+    new Option('--redis <url>', 'keep cursors in Redis, not in the data directory').argParser(redisUrl),
     new Option('--threads <number>', 'worker threads').argParser(wholeNumberUpTo(256)).default(DEFAULTS.threads),
     new Option('--memory <size>', 'memory for caches and queries')
       .argParser(bytes)
@@ -96,7 +96,10 @@ export function serveCommand(): Command {
   const command = new Command('serve')
     .description('Serve the HTTP API.')
     .argument('[files...]', 'CSV files to load as tables');
-  for (const option of options)
-    command.addOption(option.env(`DOGEAR_${option.name().toUpperCase().replaceAll('-', '_')}`));
+  for (const option of options) {
+    const variable = `DOGEAR_${option.name().toUpperCase().replaceAll('-', '_')}`;
+    // Compose files and shells pass on a variable that is not set as an empty one.
+    command.addOption(process.env[variable] === '' ? option : option.env(variable));
+  }
   return command.action(serve);
 }
