@@ -144,7 +144,7 @@ export class Cursors {
     const { cursorId } = decodeToken(token);
     const stored = await this.state.read(cursorId, 0, true);
     if (stored?.definition === undefined) return;
-    if (decodeDefinition(stored.definition).owner !== owner) throw gone();
+    if (decodeDefinition(stored.definition)?.owner !== owner) throw gone();
     await this.state.remove(cursorId);
     this.definitions.delete(cursorId);
     await this.runtime.blobs.delete(spillFolder(cursorId));
@@ -155,7 +155,7 @@ export class Cursors {
     const stored = await this.state.read(id, row, !definition);
     if (stored?.definition !== undefined) {
       definition = decodeDefinition(stored.definition);
-      this.definitions.set(id, definition, { size: stored.definition.length });
+      if (definition) this.definitions.set(id, definition, { size: stored.definition.length });
     }
     if (!stored || definition?.owner !== owner) throw gone();
     return {

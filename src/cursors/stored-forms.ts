@@ -36,7 +36,16 @@ export function statementHash(sql: string): string {
   return createHash('sha256').update(sql).digest('base64url');
 }
 
-function versioned<T>(what: string, { format, ...rest }: { format: number }): T {
+/** Undefined if the text is damaged, which is the same as its being lost. */
+function decoded<T>(what: string, parse: () => unknown): T | undefined {
+  let stored;
+  try {
+    stored = parse() as { format?: unknown } | null | undefined;
+  } catch {
+    return undefined;
+  }
+  const { format, ...rest } = stored ?? {};
+  if (typeof format !== 'number') return undefined;
   checkVersion(what, format, CURSOR_FORMAT);
   return rest as T;
 }
@@ -46,14 +55,14 @@ export function encodeDefinition(definition: Definition): string {
   return JSON.stringify({ format: CURSOR_FORMAT, ...definition });
 }
 
-export function decodeDefinition(text: string): Definition {
-  return versioned('the cursor', JSON.parse(text) as { format: number });
+export function decodeDefinition(text: string): Definition | undefined {
+  return decoded('the cursor', () => JSON.parse(text));
 }
 
 export function encodeCheckpoint(checkpoint: Checkpoint): string {
   return superjson.stringify({ format: CURSOR_FORMAT, ...checkpoint });
 }
 
-export function decodeCheckpoint(text: string): Checkpoint {
-  return versioned("the cursor's checkpoint", superjson.deserialize(JSON.parse(text) as never, { inPlace: true }));
+export function decodeCheckpoint(text: string): Checkpoint | undefined {
+  return decoded("the cursor's checkpoint", () => superjson.deserialize(JSON.parse(text) as never, { inPlace: true }));
 }
