@@ -16,6 +16,18 @@ async function unless<T>(code: string, operation: Promise<T>): Promise<T | undef
   }
 }
 
+/** Gives a finished file its name, and says whether it got it. */
+type Naming = (temporary: string, file: string) => Promise<boolean>;
+
+const replaceName: Naming = (temporary, file) => rename(temporary, file).then(() => true);
+
+/** A hard link, unlike a rename, fails if its name is taken. */
+const claimName: Naming = async (temporary, file) =>
+  (await unless(
+    'EEXIST',
+    link(temporary, file).then(() => true),
+  )) ?? false;
+
 async function syncFolder(folder: string): Promise<void> {
   const handle = await open(folder, 'r');
   await handle.sync().finally(() => handle.close());
@@ -51,13 +63,11 @@ export class DiskBlobStore implements BlobStore {
   }
 
   async put(key: string, bytes: Uint8Array, durability = 'durable'): Promise<void> {
-    await reaching('data store', this.publish(key, bytes, durability === 'durable', rename));
+    await reaching('data store', this.publish(key, bytes, durability === 'durable', replaceName));
   }
 
-  /** A hard link, unlike a rename, fails if its name is taken. */
-  async putIfAbsent(key: string, bytes: Uint8Array): Promise<boolean> {
-    const linked = this.publish(key, bytes, true, link).then(() => true);
-    return (await reaching('data store', unless('EEXIST', linked))) ?? false;
+  putIfAbsent(key: string, bytes: Uint8Array): Promise<boolean> {
+    return reaching('data store', this.publish(key, bytes, true, claimName));
   }
 
   list(folder: string): Promise<BlobInfo[]> {
@@ -84,7 +94,7 @@ export class DiskBlobStore implements BlobStore {
   }
 
   /** Writes under a temporary name beside the file, so that readers see all of it or nothing. */
-  private async publish(key: string, bytes: Uint8Array, durable: boolean, name: typeof link): Promise<void> {
+  private async publish(key: string, bytes: Uint8Array, durable: boolean, name: Naming): Promise<boolean> {
     const file = this.fileOf(key);
     const folder = path.dirname(file);
     const temporary = path.join(folder, `${UNFINISHED}-${randomUUID()}`);
@@ -97,13 +107,14 @@ export class DiskBlobStore implements BlobStore {
       } finally {
         await handle.close();
       }
-      await name(temporary, file);
+      if (!(await name(temporary, file))) return false;
     } finally {
       await rm(temporary, { force: true });
     }
-    if (!durable) return;
+    if (!durable) return true;
     await syncFolder(folder);
     for (let made = folder; created !== undefined && made.length >= created.length;)
       await syncFolder((made = path.dirname(made)));
+    return true;
   }
 }

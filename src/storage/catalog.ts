@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { DogearError } from '../types/errors.js';
+import { DogearError, hasCode } from '../types/errors.js';
 import type { BlobStore } from './blob-store.js';
 import type { Eventually } from './cache.js';
 import { damaged, encodeRecord, readRecord } from './records.js';
@@ -63,7 +63,7 @@ export class Catalog {
     const { snapshot, receipts } = await catalog.summaryUpTo(newest);
     catalog.head = snapshot;
     for (const receipt of receipts) catalog.receipts.set(receipt.key, receipt);
-    await catalog.latest();
+    await catalog.checkEndOfLog();
     return catalog;
   }
 
@@ -115,6 +115,20 @@ export class Catalog {
     return winner.id === commit.id;
   }
 
+  /** A lost commit would look like the end of the log, and the next write would fork it. A summary covers longer gaps. */
+  private async checkEndOfLog(): Promise<void> {
+    const { number } = await this.latest();
+    const later = await Promise.all(
+      Array.from({ length: SUMMARY_INTERVAL }, (_, at) =>
+        this.blobs.get(numbered('log', number + 1 + at), { offset: 0, length: 1 }),
+      ),
+    );
+    const last = number + 1 + later.findLastIndex((bytes) => bytes !== undefined);
+    // Other writers may have gone on meanwhile.
+    const end = (await this.latest()).number;
+    if (end < last) throw damaged(numbered('log', end + 1));
+  }
+
   private advance(number: number, { changes, receipt }: Commit): void {
     if (number !== this.head.number + 1) return;
     this.earlier.set(this.head.number, this.head);
@@ -136,7 +150,9 @@ export class Catalog {
 
   private async summaryUpTo(limit: number): Promise<{ snapshot: Snapshot; receipts: readonly Receipt[] }> {
     for (let number = limit - (limit % SUMMARY_INTERVAL); number > 0; number -= SUMMARY_INTERVAL) {
-      const summary = await readRecord<Summary>(this.blobs, numbered('summaries', number));
+      const summary = await readRecord<Summary>(this.blobs, numbered('summaries', number)).catch((error: unknown) => {
+        if (!hasCode(error, 'data_damaged')) throw error;
+      });
       if (!summary) continue;
       const tables = new Map(summary.tables.map((table) => [table.name, table]));
       return { snapshot: { number, tables }, receipts: summary.receipts };

@@ -26,12 +26,13 @@ export async function readRecord<T>(blobs: BlobStore, key: string): Promise<T | 
   const bytes = await blobs.get(key);
   if (!bytes) return undefined;
   const text = asBuffer(bytes).toString();
-  let envelope: Envelope;
+  let envelope: Envelope | null;
   try {
-    envelope = JSON.parse(text) as Envelope;
+    envelope = JSON.parse(text) as Envelope | null;
   } catch (error) {
     throw damaged(key, error);
   }
+  if (!envelope) throw damaged(key);
   checkVersion(key, envelope.format, STORE_FORMAT);
   if (crc32(text.slice(text.indexOf('"record":') + 9, -2)) !== envelope.crc32) throw damaged(key);
   return envelope.record as T;
