@@ -43,8 +43,9 @@ export interface Service {
 }
 
 const COLLECT_EVERY_MS = 5000;
+const LONGEST_PAUSE_MS = 60_000;
 
-/** Runs `work` again and again, for at most a fiftieth of the time. Returns the way to stop. */
+/** Runs `work` again and again, for a fiftieth of the time unless it has a backlog. Returns the way to stop. */
 function repeat(work: () => Promise<void>): () => Promise<void> {
   let timer: NodeJS.Timeout;
   let running = Promise.resolve();
@@ -54,7 +55,7 @@ function repeat(work: () => Promise<void>): () => Promise<void> {
         const start = performance.now();
         running = work().then(() => schedule((performance.now() - start) * 50));
       },
-      Math.max(delay, COLLECT_EVERY_MS),
+      Math.min(Math.max(delay, COLLECT_EVERY_MS), LONGEST_PAUSE_MS),
     ).unref();
   };
   schedule(0);
