@@ -1,0 +1,618 @@
+openapi: 3.1.0
+info:
+  title: Dogear
+  version: 0.1.0
+  description: |
+    Page any SQL query over HTTP, and continue in any process. Open a cursor at `/v1/query`, then follow the `Link`
+    header until there is none. A token names a position, so any fetch can be repeated.
+servers:
+  - url: http://127.0.0.1:4680
+security: []
+paths:
+  /v1/query:
+    parameters:
+      - $ref: '#/components/parameters/limit'
+      - $ref: '#/components/parameters/offset'
+      - $ref: '#/components/parameters/shape'
+      - $ref: '#/components/parameters/format'
+      - $ref: '#/components/parameters/count'
+      - $ref: '#/components/parameters/bigints'
+      - $ref: '#/components/parameters/wait_ms'
+      - $ref: '#/components/parameters/on_deadline'
+      - $ref: '#/components/parameters/cursor'
+      - $ref: '#/components/parameters/ttl_s'
+      - $ref: '#/components/parameters/snapshot'
+    get:
+      operationId: query
+      summary: Open a cursor and return its first page
+      parameters:
+        - $ref: '#/components/parameters/sql'
+        - name: params
+          in: query
+          description: The values of `$1`, `$2` and so on, as the text of a JSON array.
+          schema: { type: string }
+      responses:
+        '200': { $ref: '#/components/responses/Page' }
+        '303': { $ref: '#/components/responses/NotYet' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '410': { $ref: '#/components/responses/Gone' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+    post:
+      operationId: queryByPost
+      summary: Open a cursor and return its first page
+      description: The query string overrides the body.
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/Query' }
+      responses:
+        '200': { $ref: '#/components/responses/Page' }
+        '303': { $ref: '#/components/responses/NotYet' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '410': { $ref: '#/components/responses/Gone' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/cursors/{token}:
+    parameters:
+      - $ref: '#/components/parameters/token'
+    get:
+      operationId: fetch
+      summary: Return the page that starts at the token's position
+      parameters:
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/offset'
+        - $ref: '#/components/parameters/shape'
+        - $ref: '#/components/parameters/format'
+        - $ref: '#/components/parameters/count'
+        - $ref: '#/components/parameters/bigints'
+        - $ref: '#/components/parameters/wait_ms'
+        - $ref: '#/components/parameters/on_deadline'
+        - $ref: '#/components/parameters/sql'
+      responses:
+        '200': { $ref: '#/components/responses/Page' }
+        '303': { $ref: '#/components/responses/NotYet' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '410': { $ref: '#/components/responses/Gone' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+    post:
+      operationId: fetchByPost
+      summary: Return the page that starts at the token's position
+      description: The body may be that of the first request. The query string overrides it.
+      parameters:
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/offset'
+        - $ref: '#/components/parameters/shape'
+        - $ref: '#/components/parameters/format'
+        - $ref: '#/components/parameters/count'
+        - $ref: '#/components/parameters/bigints'
+        - $ref: '#/components/parameters/wait_ms'
+        - $ref: '#/components/parameters/on_deadline'
+      requestBody:
+        required: false
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/Query' }
+      responses:
+        '200': { $ref: '#/components/responses/Page' }
+        '303': { $ref: '#/components/responses/NotYet' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '410': { $ref: '#/components/responses/Gone' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+    delete:
+      operationId: close
+      summary: Close the cursor
+      responses:
+        '204':
+          description: The cursor is closed, or was gone already.
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '410': { $ref: '#/components/responses/Gone' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/cursors/{token}/state:
+    parameters:
+      - $ref: '#/components/parameters/token'
+    get:
+      operationId: describeCursor
+      summary: Show the operators as they are saved at the token's position
+      responses:
+        '200':
+          description: The operator tree.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/CursorState' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '410': { $ref: '#/components/responses/Gone' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/statements:
+    post:
+      operationId: runStatements
+      summary: Run CREATE TABLE, DROP TABLE and INSERT statements as one commit
+      parameters:
+        - $ref: '#/components/parameters/Idempotency-Key'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/Statements' }
+      responses:
+        '200':
+          description: All the statements are committed.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/StatementResults' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/tables:
+    get:
+      operationId: listTables
+      summary: List the tables by name
+      responses:
+        '200':
+          description: The tables at the latest snapshot.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Tables' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/tables/{name}:
+    parameters:
+      - $ref: '#/components/parameters/name'
+    get:
+      operationId: describeTable
+      summary: Describe a table
+      responses:
+        '200':
+          description: The table at the latest snapshot.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Table' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/tables/{name}/rows:
+    parameters:
+      - $ref: '#/components/parameters/name'
+    get:
+      operationId: readTable
+      summary: Open a cursor on a table and return its first page
+      parameters:
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/offset'
+        - $ref: '#/components/parameters/shape'
+        - $ref: '#/components/parameters/format'
+        - $ref: '#/components/parameters/count'
+        - $ref: '#/components/parameters/bigints'
+        - $ref: '#/components/parameters/wait_ms'
+        - $ref: '#/components/parameters/on_deadline'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/ttl_s'
+        - $ref: '#/components/parameters/snapshot'
+      responses:
+        '200': { $ref: '#/components/responses/Page' }
+        '303': { $ref: '#/components/responses/NotYet' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Gone' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+    post:
+      operationId: loadTable
+      summary: Load a CSV file as one commit, creating the table if need be
+      parameters:
+        - $ref: '#/components/parameters/Idempotency-Key'
+        - name: mode
+          in: query
+          description: '`replace` replaces the rows and keeps the columns.'
+          schema: { enum: [append, replace], default: append }
+        - name: format
+          in: query
+          description: Read the body as CSV whatever its `Content-Type`.
+          schema: { enum: [csv, csv-raw] }
+      requestBody:
+        required: true
+        content:
+          text/csv:
+            schema: { type: string, description: UTF-8 with a header line. }
+      responses:
+        '200':
+          description: The whole file is committed.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Load' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /healthz:
+    get:
+      operationId: health
+      summary: Say that the process lives
+      responses:
+        '200':
+          description: It lives.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Status' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Say that the process has started and is not draining
+      responses:
+        '200':
+          description: It is ready. A process that is not does not listen.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Status' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+  /openapi.yaml:
+    get:
+      operationId: openapi
+      summary: Return this document
+      responses:
+        '200':
+          description: This document.
+          content:
+            application/yaml:
+              schema: { type: string }
+        '403': { $ref: '#/components/responses/Forbidden' }
+components:
+  parameters:
+    token:
+      name: token
+      in: path
+      required: true
+      schema: { $ref: '#/components/schemas/Token' }
+    name:
+      name: name
+      in: path
+      required: true
+      description: The table's exact name, without quotes.
+      schema: { type: string }
+    Idempotency-Key:
+      name: Idempotency-Key
+      in: header
+      description: For three days, the same request with the same key gets the first answer and changes nothing.
+      schema: { type: string, maxLength: 255 }
+    sql:
+      name: sql
+      in: query
+      description: One query. Required to open a cursor; beside a token it must be the cursor's own.
+      schema: { type: string }
+    limit:
+      name: limit
+      in: query
+      description: Rows wanted; 1000 in `json`. In another format with no `limit` the whole result is streamed, and a failure breaks the connection.
+      schema: { type: integer, minimum: 1, maximum: 100000 }
+    offset:
+      name: offset
+      in: query
+      description: Start at this row of the result, from 0. Ignored when `sql` is repeated beside a token.
+      schema: { type: integer, minimum: 0 }
+    shape:
+      name: shape
+      in: query
+      description: The form of a row in `json` and `ndjson`.
+      schema: { enum: [objects, arrays], default: objects }
+    format:
+      name: format
+      in: query
+      description: Overrides `Accept`. `csv` defuses spreadsheet formulas; `csv-raw` changes nothing.
+      schema: { enum: [json, ndjson, csv, csv-raw], default: json }
+    count:
+      name: count
+      in: query
+      description: Add the exact row count at the same snapshot.
+      schema: { type: boolean, default: false }
+    bigints:
+      name: bigints
+      in: query
+      description: With `auto`, a bigint is a string only beyond ±(2^53 − 1).
+      schema: { enum: [auto, string], default: auto }
+    wait_ms:
+      name: wait_ms
+      in: query
+      description: The deadline of this request. With 0 it stops as soon as it has made any progress.
+      schema: { type: integer, minimum: 0, maximum: 300000, default: 25000 }
+    on_deadline:
+      name: on_deadline
+      in: query
+      description: If the deadline comes before any row, answer with a 303, or with an empty 200.
+      schema: { enum: [redirect, empty], default: redirect }
+    cursor:
+      name: cursor
+      in: query
+      description: Continue this cursor instead of opening one. An empty value counts as absent.
+      schema: { type: string }
+    ttl_s:
+      name: ttl_s
+      in: query
+      description: On opening, the idle time before expiry. Each fetch renews it.
+      schema: { type: integer, minimum: 1, maximum: 604800, default: 3600 }
+    snapshot:
+      name: snapshot
+      in: query
+      description: On opening, an earlier snapshot to read.
+      schema: { type: integer, minimum: 0 }
+  headers:
+    Retry-After:
+      description: Seconds to wait. The same token works afterwards.
+      required: true
+      schema: { type: integer }
+  responses:
+    Page:
+      description: A page of rows, or with no `limit` in a format other than `json`, all the remaining rows.
+      headers:
+        Link:
+          description: The next page, while there is one. Behind a proxy it may be relative to the request.
+          schema: { type: string, pattern: '^<[^>]+>; rel="next"$' }
+        Dogear-Next-Cursor:
+          description: The token of the next page, while there is one.
+          schema: { $ref: '#/components/schemas/Token' }
+        Dogear-Snapshot:
+          description: The snapshot that is read, in formats other than `json`.
+          schema: { type: integer }
+        Dogear-Total:
+          description: With `count`, the row count, in formats other than `json`.
+          schema: { type: integer }
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/Page' }
+        application/x-ndjson:
+          schema: { type: string, description: One row a line. }
+        text/csv:
+          schema: { type: string, description: Each page starts with a header row. }
+    NotYet:
+      description: The deadline came before any row, or before `total`. The work so far is saved.
+      headers:
+        Location:
+          description: Where to go on, with the same page options.
+          required: true
+          schema: { type: string, format: uri-reference }
+        Dogear-Next-Cursor:
+          required: true
+          schema: { $ref: '#/components/schemas/Token' }
+      content:
+        application/json:
+          schema:
+            type: object
+            additionalProperties: false
+            required: [next_cursor, progress]
+            properties:
+              next_cursor: { $ref: '#/components/schemas/Token' }
+              progress: { $ref: '#/components/schemas/Progress' }
+    BadRequest:
+      description: A bad request, a damaged token, an SQL or data error, or an unreadable file.
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    Forbidden:
+      description: The `Host` or `Origin` header is foreign.
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    NotFound:
+      description: There is no such table or route.
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    Gone:
+      description: The cursor has expired, was closed, was lost with Redis, or is another caller's.
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    OverLimit:
+      description: A stated limit is exceeded.
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    TooBusy:
+      description: Other writes kept changing the tables that this one reads.
+      headers:
+        Retry-After: { $ref: '#/components/headers/Retry-After' }
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    Failed:
+      description: Stored data is damaged, or Dogear failed unexpectedly.
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    Unavailable:
+      description: A store is out of reach, or holds what only a newer process can read.
+      headers:
+        Retry-After: { $ref: '#/components/headers/Retry-After' }
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+  schemas:
+    Token: { type: string, pattern: '^[A-Za-z0-9_-]{1,64}$' }
+    Progress: { type: number, minimum: 0, maximum: 1, description: An estimate of the share of the work that is done. }
+    Count: { type: integer, minimum: 0 }
+    Value:
+      type: [string, number, boolean, 'null']
+      description: |
+        A numeric, a bigint beyond ±(2^53 − 1), NaN and the infinities are strings. Dates and times are ISO 8601.
+    Parameters:
+      type: array
+      description: The values of `$1`, `$2` and so on. A number keeps all its digits.
+      items: { $ref: '#/components/schemas/Value' }
+    Columns:
+      type: array
+      items:
+        type: object
+        additionalProperties: false
+        required: [name, type]
+        properties:
+          name: { type: string }
+          type: { type: string, examples: [bigint, 'numeric(10,2)'] }
+    Query:
+      type: object
+      description: Each option means what the query parameter of its name means.
+      properties:
+        sql: { type: string }
+        params: { $ref: '#/components/schemas/Parameters' }
+        limit: { $ref: '#/components/parameters/limit/schema' }
+        offset: { $ref: '#/components/parameters/offset/schema' }
+        shape: { $ref: '#/components/parameters/shape/schema' }
+        format: { $ref: '#/components/parameters/format/schema' }
+        count: { $ref: '#/components/parameters/count/schema' }
+        bigints: { $ref: '#/components/parameters/bigints/schema' }
+        wait_ms: { $ref: '#/components/parameters/wait_ms/schema' }
+        on_deadline: { $ref: '#/components/parameters/on_deadline/schema' }
+        cursor: { $ref: '#/components/parameters/cursor/schema' }
+        ttl_s: { $ref: '#/components/parameters/ttl_s/schema' }
+        snapshot: { $ref: '#/components/parameters/snapshot/schema' }
+    Page:
+      type: object
+      additionalProperties: false
+      required: [columns, data, offset, has_more, next_cursor, prev_cursor, snapshot, expires_at]
+      properties:
+        columns: { $ref: '#/components/schemas/Columns' }
+        data:
+          type: array
+          items:
+            oneOf:
+              - { type: object, additionalProperties: { $ref: '#/components/schemas/Value' } }
+              - { type: array, items: { $ref: '#/components/schemas/Value' } }
+        offset: { $ref: '#/components/schemas/Count' }
+        has_more: { type: boolean }
+        next_cursor:
+          oneOf: [{ $ref: '#/components/schemas/Token' }, { type: 'null' }]
+        prev_cursor:
+          description: Points `limit` rows before this page, or at row 0.
+          oneOf: [{ $ref: '#/components/schemas/Token' }, { type: 'null' }]
+        snapshot: { $ref: '#/components/schemas/Count' }
+        expires_at:
+          description: Null if the result ended in its first page, so that no cursor is kept.
+          type: [string, 'null']
+          format: date-time
+        total: { $ref: '#/components/schemas/Count' }
+        progress: { $ref: '#/components/schemas/Progress' }
+    CursorState:
+      type: object
+      additionalProperties: false
+      required: [checkpoint_bytes, offset, snapshot, plan]
+      properties:
+        checkpoint_bytes: { $ref: '#/components/schemas/Count' }
+        offset: { $ref: '#/components/schemas/Count' }
+        snapshot: { $ref: '#/components/schemas/Count' }
+        plan: { $ref: '#/components/schemas/Operator' }
+    Operator:
+      type: object
+      additionalProperties: false
+      required: [operator, rows, used, state, inputs]
+      properties:
+        operator: { type: string, examples: [Scan, Sort] }
+        table: { type: string }
+        rows: { type: integer, description: Rows that its consumer has taken. }
+        used: { type: integer, description: Rows that are passed over when it resumes from this state. }
+        state: { type: object, description: Its saved fields. They may change between releases. }
+        inputs: { type: array, items: { $ref: '#/components/schemas/Operator' } }
+    Statements:
+      type: object
+      required: [sql]
+      properties:
+        sql: { type: string }
+        params: { $ref: '#/components/schemas/Parameters' }
+    StatementResults:
+      type: object
+      additionalProperties: false
+      required: [snapshot, results]
+      properties:
+        snapshot: { $ref: '#/components/schemas/Count' }
+        results:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [command, row_count]
+            properties:
+              command: { enum: [CREATE TABLE, DROP TABLE, INSERT] }
+              row_count: { $ref: '#/components/schemas/Count' }
+    Load:
+      type: object
+      additionalProperties: false
+      required: [snapshot, row_count, columns]
+      properties:
+        snapshot: { $ref: '#/components/schemas/Count' }
+        row_count: { $ref: '#/components/schemas/Count' }
+        columns: { $ref: '#/components/schemas/Columns' }
+    Table:
+      type: object
+      additionalProperties: false
+      required: [name, columns, row_count, partitions]
+      properties:
+        name: { type: string }
+        columns: { $ref: '#/components/schemas/Columns' }
+        row_count: { $ref: '#/components/schemas/Count' }
+        partitions: { type: array, maxItems: 0, description: Tables are not partitioned. }
+    Tables:
+      type: object
+      additionalProperties: false
+      required: [data]
+      properties:
+        data: { type: array, items: { $ref: '#/components/schemas/Table' } }
+    Status:
+      type: object
+      additionalProperties: false
+      required: [status]
+      properties:
+        status: { const: ok }
+    Problem:
+      description: RFC 9457.
+      type: object
+      additionalProperties: false
+      required: [type, title, status, code, detail]
+      properties:
+        type: { type: string }
+        title: { type: string }
+        status: { type: integer }
+        code:
+          enum:
+            - bad_request
+            - bad_token
+            - bad_file
+            - sql_error
+            - forbidden
+            - not_found
+            - cursor_gone
+            - limit_exceeded
+            - too_busy
+            - store_unavailable
+            - version_too_new
+            - spill_lost
+            - data_damaged
+            - internal_error
+        detail: { type: string }
+        sqlstate: { type: string, pattern: '^[0-9A-Z]{5}$' }
+        position: { type: integer, minimum: 1, description: A character of the SQL text. }
+        hint: { type: string }
+        line: { type: integer, minimum: 1, description: A line of the uploaded file. }
+        column: { type: integer, minimum: 1, description: A cell of that line. }

@@ -1,0 +1,104 @@
+import { once } from 'node:events';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+import path from 'node:path';
+import { json } from 'node:stream/consumers';
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { createClient } from '../support/client.js';
+import { DOGEAR, freePort, removeFolder, scratchFolder, startProcess } from '../support/processes.js';
+import { filesIn, NUMS_CSV } from '../support/services.js';
+
+let folder;
+let servers;
+
+beforeEach(() => {
+  folder = scratchFolder();
+  servers = [];
+});
+
+afterEach(async () => {
+  for (const server of servers) await server.stop();
+  removeFolder(folder);
+});
+
+async function serve(args, variables = {}) {
+  const env = { ...process.env, DOGEAR_PORT: '0', DOGEAR_THREADS: '0', ...variables };
+  const server = await startProcess(process.execPath, [DOGEAR, 'serve', ...args], /listening on (\S+)\n/, {
+    cwd: folder,
+    env,
+  });
+  servers.push(server);
+  return { ...server, ...createClient(() => [server]) };
+}
+
+const writeFile = (name, text) => writeFileSync(path.join(folder, name), text);
+
+test('a file is loaded once, again when it has changed, and never over other rows', async () => {
+  const start = () => serve(['Sales 2024.csv']);
+  const read = async (server) => (await server.get('/v1/tables/sales_2024/rows')).body;
+  writeFile('Sales 2024.csv', 'id\n1\n');
+  expect(await read(await start())).toMatchObject({ snapshot: 1, data: [{ id: 1 }] });
+  expect(await read(await start())).toMatchObject({ snapshot: 1, data: [{ id: 1 }] });
+
+  writeFile('Sales 2024.csv', 'name\nx\n');
+  const server = await start();
+  expect(await read(server)).toMatchObject({ snapshot: 2, data: [{ name: 'x' }] });
+
+  await server.write("INSERT INTO sales_2024 VALUES ('y')").expect(200);
+  writeFile('Sales 2024.csv', 'name\nz\n');
+  await expect(start()).rejects.toThrow('did not come from this file');
+  expect((await read(server)).data).toHaveLength(2);
+});
+
+test('a bad file stops the start, and is named with its line', async () => {
+  writeFile('bad.csv', 'a,b\n1\n');
+  await expect(serve(['bad.csv'])).rejects.toThrow('dogear: bad.csv: line 2, column 2');
+});
+
+test.each([
+  // An address reserved for documentation, which no machine has.
+  [['--host', '192.0.2.1'], 'not a loopback address'],
+  [['--memory', 'lots'], 'such as 256MB'],
+  [['--redis', './no-such-socket'], 'such as redis://'],
+  [['a.csv', 'A.csv'], 'both be the table a'],
+])('%j is refused before anything is opened', async (args, message) => {
+  await expect(serve(args)).rejects.toThrow(message);
+  expect(existsSync(path.join(folder, 'dogear-data'))).toBe(false);
+});
+
+test('options come from the environment, unless they are empty or given as flags', async () => {
+  const port = String(await freePort());
+  const variables = {
+    DOGEAR_PORT: port,
+    DOGEAR_DATA: 'unused',
+    DOGEAR_PUBLIC_URL: 'https://data.example/api',
+    DOGEAR_MEMORY: '',
+  };
+  const server = await serve(['--data', 'used'], variables);
+  const { headers } = await server.query('VALUES (1), (2)', { limit: 1 });
+  expect(server.url).toBe(`http://127.0.0.1:${port}`);
+  expect(headers.link).toMatch('<https://data.example/api/v1/cursors/');
+  expect(['used', 'unused'].map((name) => existsSync(path.join(folder, name)))).toEqual([true, false]);
+});
+
+test('the spills of an expired cursor are collected without being asked', async () => {
+  const server = await serve(['--data', '.']);
+  await server.load('nums', NUMS_CSV).expect(200);
+  const { body } = await server.query('SELECT * FROM nums ORDER BY k', { limit: 1, ttl_s: 2 });
+  expect(filesIn(folder, 'spills')).not.toEqual([]);
+  await vi.waitFor(() => expect(readdirSync(path.join(folder, 'spills'))).toEqual([]), 50_000);
+  await server.fetch(body.next_cursor).expect(410);
+});
+
+test('SIGTERM stops listening, lets a running request finish, and exits with 0', async () => {
+  const server = await serve(['--threads', '1']);
+  const headers = { 'Content-Type': 'text/csv', Expect: '100-continue' };
+  const upload = request(`${server.url}/v1/tables/t/rows`, { method: 'POST', headers });
+  await once(upload, 'continue');
+  const stopped = server.stop('SIGTERM');
+  await vi.waitFor(() => expect(server.get('/readyz')).rejects.toThrow('ECONNREFUSED'), 20_000);
+  const [response] = await once(upload.end('id\n1\n2\n'), 'response');
+  expect(await json(response)).toMatchObject({ row_count: 2 });
+  await stopped;
+  expect(server.child.exitCode).toBe(0);
+});
