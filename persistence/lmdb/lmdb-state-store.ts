@@ -1,6 +1,7 @@
 import { type Database, open, type RootDatabase } from 'lmdb';
 import {
   checkpointSlot,
+  FIRST_ROW_SLOT,
   type StateStore,
   type StoredCheckpoint,
   type StoredCursor,
@@ -11,13 +12,13 @@ import { reaching } from '../unavailable.js';
 interface Lease {
   readonly expiresAt: number;
   readonly ttlMs: number;
-  /** How many checkpoints it has had, and the row of the one in each slot. */
+  /** How many checkpoints it has had, and the row and step of the one in each slot. */
   readonly saved: number;
-  readonly rows: readonly (readonly [slot: number, row: number])[];
+  readonly rows: readonly (readonly [slot: number, row: number, step: number])[];
 }
 
 /** Keys: a cursor's id with a checkpoint's slot, or with this for its definition. */
-const DEFINITION = -1;
+const DEFINITION = FIRST_ROW_SLOT - 1;
 
 /**
  * Cursors in a file that the processes of one host share. Every operation runs in a write transaction, which always sees
@@ -48,9 +49,10 @@ export class LmdbStateStore implements StateStore {
 
   private renew(cursorId: string, lease: Lease, checkpoint?: StoredCheckpoint): void {
     let { saved, rows } = lease;
-    if (checkpoint) {
-      const slot = rows.find(([, row]) => row === checkpoint.row)?.[0] ?? checkpointSlot(++saved);
-      rows = [...rows.filter(([other]) => other !== slot), [slot, checkpoint.row]];
+    const earlier = rows.find(([, row]) => row === checkpoint?.row);
+    if (checkpoint && checkpoint.step >= (earlier?.[2] ?? 0)) {
+      const slot = earlier?.[0] ?? (checkpoint.row === 0 ? FIRST_ROW_SLOT : checkpointSlot(++saved));
+      rows = [...rows.filter(([other]) => other !== slot), [slot, checkpoint.row, checkpoint.step]];
       this.texts.putSync([cursorId, slot], checkpoint.text);
     }
     this.leases.putSync(cursorId, { expiresAt: Date.now() + lease.ttlMs, ttlMs: lease.ttlMs, saved, rows });

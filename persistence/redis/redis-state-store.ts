@@ -8,7 +8,9 @@ type Keys = [cursor: string, slots: string];
 
 interface Scripts {
   readCursor(...args: [...Keys, row: number, withDefinition: number]): Promise<[string | null, string | null] | null>;
-  saveCursor(...args: [...Keys, row: number, checkpoint: string, ...creation: (string | number)[]]): Promise<number>;
+  saveCursor(
+    ...args: [...Keys, row: number, step: number, checkpoint: string, ...creation: (string | number)[]]
+  ): Promise<number>;
 }
 
 /** Without a timeout, a command to a frozen Redis would wait for ever. */
@@ -55,8 +57,8 @@ export class RedisStateStore implements StateStore {
   }
 
   async create(cursorId: string, definition: string, ttlMs: number, checkpoint?: StoredCheckpoint): Promise<void> {
-    const { row = 0, text = '' } = checkpoint ?? {};
-    await reaching('state store', this.redis.saveCursor(...this.keys(cursorId), row, text, definition, ttlMs));
+    const { row = 0, step = 0, text = '' } = checkpoint ?? {};
+    await reaching('state store', this.redis.saveCursor(...this.keys(cursorId), row, step, text, definition, ttlMs));
   }
 
   async read(cursorId: string, row: number, withDefinition: boolean): Promise<StoredCursor | undefined> {
@@ -67,8 +69,8 @@ export class RedisStateStore implements StateStore {
     return reply ? { definition: reply[0] ?? undefined, checkpoint: reply[1] ?? undefined } : undefined;
   }
 
-  async save(cursorId: string, { row, text }: StoredCheckpoint): Promise<boolean> {
-    return (await reaching('state store', this.redis.saveCursor(...this.keys(cursorId), row, text))) === 1;
+  async save(cursorId: string, { row, step, text }: StoredCheckpoint): Promise<boolean> {
+    return (await reaching('state store', this.redis.saveCursor(...this.keys(cursorId), row, step, text))) === 1;
   }
 
   /** A checkpoint that no row points to is never read, and its slot is used again. */

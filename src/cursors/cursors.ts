@@ -130,7 +130,7 @@ export class Cursors {
     const { definition, checkpoint } = await this.load(cursorId, row, owner);
     const snapshot = await this.runtime.catalog.at(definition.snapshot);
     const spills = new Spills(this.runtime.blobs, cursorId);
-    const here = new Reader(this.runtime, { definition, snapshot, spills, checkpoint, row }).checkpoint();
+    const here = new Reader(this.runtime, { definition, snapshot, spills, checkpoint, row }).seek().checkpoint();
     return {
       offset: row,
       snapshot: snapshot.number,
@@ -176,10 +176,10 @@ export class Cursors {
     let isStored = cursor.isStored;
     try {
       const { reader, hasMore } = await this.read(cursor, spills, offset, consumer, request);
-      const checkpoint = hasMore && reader.isWorthSaving ? reader.checkpoint() : undefined;
+      const checkpoints = reader.worthSaving(hasMore);
       // A cursor that ends in its first page is kept only if there is a page before that one.
-      if (cursor.isStored ? checkpoint : hasMore || offset > 0) {
-        await this.store(cursor, spills, checkpoint);
+      if (cursor.isStored || hasMore || offset > 0) {
+        await this.store(cursor, spills, checkpoints);
         isStored = true;
       }
       const token = (row: number, step = 0) => encodeToken({ cursorId: cursor.id, row, step });
@@ -188,7 +188,7 @@ export class Cursors {
         consumer,
         offset,
         rows,
-        next: hasMore ? token(reader.row, rows === 0 ? checkpoint?.step : 0) : null,
+        next: hasMore ? token(reader.row, rows === 0 ? checkpoints.at(-1)?.step : 0) : null,
         previous: offset > 0 ? token(Math.max(0, offset - request.limit)) : null,
         progress: hasMore && rows === 0 ? reader.progress : 1,
         total: request.count ? reader.total : undefined,
@@ -229,11 +229,15 @@ export class Cursors {
   }
 
   /** A checkpoint is stored only once its spills can be read. */
-  private async store({ id, definition, isStored }: Cursor, spills: Spills, checkpoint?: Checkpoint): Promise<void> {
-    if (checkpoint && spills.held.size > 0) await spills.flush();
-    const stored = checkpoint && { row: checkpoint.operators[0], text: encodeCheckpoint(checkpoint) };
-    if (!isStored) await this.state.create(id, encodeDefinition(definition), definition.ttlMs, stored);
-    else if (stored && !(await this.state.save(id, stored))) throw gone();
+  private async store({ id, definition, isStored }: Cursor, spills: Spills, checkpoints: Checkpoint[]): Promise<void> {
+    if (checkpoints.length > 0) await spills.flush();
+    const stored = checkpoints.map((checkpoint) => ({
+      row: checkpoint.operators[0],
+      step: checkpoint.step,
+      text: encodeCheckpoint(checkpoint),
+    }));
+    if (!isStored) await this.state.create(id, encodeDefinition(definition), definition.ttlMs, stored.shift());
+    for (const checkpoint of stored) if (!(await this.state.save(id, checkpoint))) throw gone();
   }
 
   /** Leaves a stored cursor's spills to the collector, and deletes any other's. The collector makes up for a failure. */

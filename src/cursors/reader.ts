@@ -28,24 +28,34 @@ export interface ReaderOptions {
 
 /** One request's work on a cursor: from a checkpoint, forward to a row, and on from there. */
 export class Reader {
-  readonly execution: Execution;
   total: number | undefined;
+  private readonly execution: Execution;
   private counter: Execution | undefined;
+  /** The state at row 0 with the breakers finished, if this request got it there. */
+  private prepared: Checkpoint | undefined;
+  /** The working steps that `prepared` covers. */
+  private preparingSteps = 0;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly options: ReaderOptions,
   ) {
-    const { definition, snapshot, spills, checkpoint, row, wantedRows } = options;
+    const { definition, snapshot, spills, checkpoint, wantedRows } = options;
     const { operators: saved, spentMs, count } = checkpoint ?? {};
     this.execution = new Execution(runtime, { plan: definition.plan, snapshot, spills, saved, spentMs, wantedRows });
-    this.execution.root.take(row - this.row);
     if (typeof count === 'number') this.total = count;
   }
 
   /** The position of the next row. */
   get row(): number {
-    return this.execution.root.rows;
+    return Math.max(this.execution.root.rows, this.options.row);
+  }
+
+  /** Moves the operators to the wanted row. What they cannot skip at once, they drop as it comes. */
+  seek(): this {
+    const { root } = this.execution;
+    root.take(this.row - root.rows);
+    return this;
   }
 
   /** Whether `total` is now known. */
@@ -63,14 +73,20 @@ export class Reader {
   /** Hands on rows up to the position `end`, and says whether there may be more. */
   async read(consumer: RowConsumer, end: number, deadline: Deadline): Promise<boolean> {
     const { execution } = this;
-    const pull = () => execution.pull(deadline, this.counter !== undefined);
+    // Every position can start from row 0, so a checkpoint there means that going back never runs a breaker again.
+    if (execution.root.rows === 0) {
+      if (!(await execution.prepare(deadline))) return true;
+      this.preparingSteps = execution.workingSteps;
+      if (this.preparingSteps > 0 || this.counter) this.prepared = this.checkpoint();
+    }
+    this.seek();
     while (this.row < end && !consumer.isFull) {
-      const step = await pull();
+      const step = await execution.pull(deadline);
       if (step.kind !== 'batch') return step.kind === 'paused';
       execution.root.take(consumer.write(sliceBatch(step, 0, end - this.row)));
     }
     try {
-      return (await pull()).kind !== 'done';
+      return (await execution.pull(deadline)).kind !== 'done';
     } catch (error) {
       // The error belongs to the next page, which will meet it again.
       if (hasCode(error, 'sql_error')) return true;
@@ -78,9 +94,14 @@ export class Reader {
     }
   }
 
-  /** Whether a checkpoint here would save the next request anything. It would not where skipping is free. */
-  get isWorthSaving(): boolean {
-    return this.counter !== undefined || this.execution.hasWorked || !this.execution.root.operator.seeks;
+  /** The checkpoints that would save a later request some work. Where skipping is free, this page's end would not. */
+  worthSaving(hasMore: boolean): Checkpoint[] {
+    const { execution, prepared } = this;
+    const worked = execution.workingSteps > this.preparingSteps || (this.counter && !prepared);
+    return [
+      ...(prepared ? [prepared] : []),
+      ...(hasMore && (worked || !execution.root.operator.seeks) ? [this.checkpoint()] : []),
+    ];
   }
 
   /** An estimate from 0 to 1. */

@@ -1,5 +1,7 @@
 export interface StoredCheckpoint {
   readonly row: number;
+  /** Orders the checkpoints of one row. */
+  readonly step: number;
   readonly text: string;
 }
 
@@ -19,8 +21,8 @@ export interface StateStore {
   /** Renews the cursor. Undefined if it is gone. */
   read(cursorId: string, row: number, withDefinition: boolean): Promise<StoredCursor | undefined>;
   /**
-   * Renews the cursor and adds a checkpoint, in place of one for the same row or else of the one in `checkpointSlot`.
-   * A cursor that is gone stays gone, and the answer is false.
+   * Renews the cursor and adds a checkpoint, in place of one for the same row unless that has a later step, or else of
+   * the one in `checkpointSlot`. Row 0 has a slot of its own. A cursor that is gone stays gone, and the answer is false.
    */
   save(cursorId: string, checkpoint: StoredCheckpoint): Promise<boolean>;
   discardCheckpoints(cursorId: string): Promise<void>;
@@ -29,6 +31,8 @@ export interface StateStore {
   remove(cursorId: string): Promise<void>;
   close(): Promise<void>;
 }
+
+export const FIRST_ROW_SLOT = -1;
 
 /**
  * The slot for a cursor's nth checkpoint, counted from 1. Checkpoints whose number has k trailing zero bits share four

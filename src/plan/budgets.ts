@@ -31,7 +31,7 @@ export function budgetsFor(bytes: number): Budgets {
     batchRows: 4096,
     taskRows: 2 ** 18,
     taskBytes,
-    taskWork: 2 ** 24,
+    taskWork: 2 ** 22,
     blockBytes: Math.floor(taskBytes / 512),
     chunkBytes: Math.floor(taskBytes / 8),
     tableBytes: share(1 / 6, 32 * MB),

@@ -2,7 +2,7 @@ import { buildOperators } from '../operators/build.js';
 import type { Context, Saved, Task, TaskResult } from '../operators/context.js';
 import type { Input } from '../operators/operator.js';
 import type { Spills } from '../operators/spills/spills.js';
-import { type DONE, Turn } from '../operators/step.js';
+import { DONE, type Step, Turn } from '../operators/step.js';
 import type { Plan } from '../plan/physical.js';
 import type { Snapshot } from '../storage/snapshot.js';
 import { limitError } from '../types/errors.js';
@@ -40,8 +40,8 @@ export interface ExecutionOptions {
 export class Execution {
   /** Units of work done. */
   steps = 0;
-  /** Whether any step did more than give rows. */
-  hasWorked = false;
+  /** Those of them that gave no rows. */
+  workingSteps = 0;
   readonly root: Input;
   private readonly context: Context;
   private readonly turn = new Turn();
@@ -70,27 +70,33 @@ export class Execution {
     return (this.options.spentMs ?? 0) + performance.now() - this.started;
   }
 
-  /**
-   * Works until there are rows, which the caller then takes from `root`. The deadline applies only once there has been
-   * progress, here or, as `progressed` says, earlier in the request. So every request gets somewhere.
-   */
-  async pull(deadline: Deadline, progressed = false): Promise<Batch | typeof DONE | typeof PAUSED> {
+  /** Works until there are rows, which the caller then takes from `root`. */
+  pull(deadline: Deadline): Promise<Batch | typeof DONE | typeof PAUSED> {
+    return this.drive(() => this.root.peek(), deadline);
+  }
+
+  /** Works until the breakers that feed the result are finished. False if the deadline came first. */
+  async prepare(deadline: Deadline): Promise<boolean> {
+    return (await this.drive(() => this.root.operator.prepare() ?? DONE, deadline)) === DONE;
+  }
+
+  private async drive(next: () => Step, deadline: Deadline): Promise<Batch | typeof DONE | typeof PAUSED> {
     const { context } = this;
     for (;;) {
-      const mayStop = progressed || this.steps > 0;
-      if (mayStop && deadline.hasPassed) return PAUSED;
+      if (deadline.hasPassed) return PAUSED;
       if (this.turn.isOver) await this.turn.pass();
-      const step = this.root.peek();
+      const step = next();
       if (step.kind === 'done') return step;
       if (step.kind === 'blocked') {
-        await (mayStop ? deadline.race(step.until) : step.until);
+        await deadline.race(step.until);
         continue;
       }
       this.steps++;
+      deadline.noteProgress();
       this.checkAllowance(step.kind === 'working');
       context.batchRows = Math.min(context.budgets.batchRows, context.batchRows * 2);
       if (step.kind === 'batch') return step;
-      this.hasWorked = true;
+      this.workingSteps++;
     }
   }
 

@@ -28,6 +28,7 @@ describeOnBothStores('a cursor', (dogear) => {
     const cursorId = newCursorId();
     await state().create(cursorId, definition(stored.definition), 60_000, {
       row: 1,
+      step: 1,
       text: checkpoint(stored.checkpoint),
     });
     return encodeToken({ cursorId, row: 1, step: 0 });
@@ -41,6 +42,23 @@ describeOnBothStores('a cursor', (dogear) => {
     expect(create.flatMap((spy) => spy.mock.calls)).toEqual([]);
     expect(filesIn(dogear.data, 'spills')).toEqual([]);
   });
+
+  test.each([SORT, `SELECT id FROM (${SORT} OFFSET 0 LIMIT 5000) sorted WHERE id >= 0`])(
+    'goes back from a late offset without sorting again: %s',
+    async (sql) => {
+      let { body } = await dogear.query(sql, { limit: 40, offset: 960 }).expect(200);
+      const puts = dogear.instances.map(({ service }) => vi.spyOn(service.writes.runtime.blobs, 'put'));
+      const ids = [];
+      for (;;) {
+        ids.unshift(...body.data.map(({ id }) => id));
+        if (body.prev_cursor === null) break;
+        ({ body } = await dogear.fetch(body.prev_cursor, { limit: 40 }).expect(200));
+      }
+      expect(ids).toEqual(range(0, 1000).reverse());
+      expect(puts.flatMap((spy) => spy.mock.calls)).toEqual([]);
+      for (const spy of puts) spy.mockRestore();
+    },
+  );
 
   test.each([
     [undefined, 3600],

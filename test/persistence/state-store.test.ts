@@ -9,7 +9,7 @@ import { removeFolder, scratchFolder, startRedis } from '../support/processes.js
 import { hasProgram } from '../support/programs.js';
 
 const MINUTE = 60_000;
-const at = (row, text = String(row)) => ({ row, text });
+const at = (row, text = String(row), step = 0) => ({ row, step, text });
 
 /** What every StateStore does. `a` and `b` are two connections to one store. */
 function contract(connect) {
@@ -40,6 +40,19 @@ function contract(connect) {
     await a.create(id, 'd', MINUTE, at(0));
     for (const step of range(0, 20)) await a.save(id, at(5, `step ${step}`));
     expect(await checkpointsFor([0, 5])).toEqual(['0', 'step 19']);
+  });
+
+  test('keeps the later step of a row, whichever is saved last', async () => {
+    await a.create(id, 'd', MINUTE, at(0, 'step 9', 9));
+    await a.save(id, at(0, 'step 10', 10));
+    await b.save(id, at(0, 'step 2', 2));
+    expect(await checkpointsFor([0])).toEqual(['step 10']);
+  });
+
+  test('never thins out the checkpoint of row 0', async () => {
+    await a.create(id, 'd', MINUTE, at(0));
+    await Promise.all(range(1, 100).map((row) => a.save(id, at(row))));
+    expect(await checkpointsFor([0])).toEqual(['0']);
   });
 
   test('keeps the last eight checkpoints, and of the older ones those that checkpointSlot says', async () => {

@@ -2,6 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { FIRST_ROW_SLOT } from '../../src/cursors/state-store.js';
 import { decodeToken } from '../../src/cursors/token.js';
 import { nextPath, range, rowsOf } from '../support/client.js';
 import { useFleet } from '../support/fleet.js';
@@ -176,7 +177,10 @@ describe.skipIf(!hasProgram('redis-server'))('across processes', () => {
     const keyOf = async (id, suffix) => (await redis.keys(`*{${id}}${suffix}`))[0];
 
     test.each([
-      ['a lost checkpoint', async (id) => expect(await redis.hdel(await keyOf(id, ''), '0')).toBe(1)],
+      [
+        'a lost checkpoint',
+        async (id) => expect(await redis.hdel(await keyOf(id, ''), String(FIRST_ROW_SLOT))).toBe(1),
+      ],
       ['a lost index of checkpoints', async (id) => expect(await redis.del(await keyOf(id, ':rows'))).toBe(1)],
       ['a lost spill', (id) => rmSync(firstSpill(id))],
       [
