@@ -58,7 +58,8 @@ export async function measureSortedJoin(systems: readonly System[]): Promise<voi
     if (system !== dogear && !system.pinned) {
       const reader = new Reader(system, 'sorted join', LIMIT);
       reader.token = keysetToken;
-      return reader.time(4);
+      // As many pages as Dogear's, where that takes no more than a second.
+      return reader.time(Math.min(PAGES, Math.ceil(1000 / (await reader.time(1)))));
     }
     const reader = await readerAfter(system, 1);
     const shallow = await reader.time(PAGES);

@@ -8,8 +8,8 @@ export async function duckDbKeyset(file: string): Promise<Peer> {
   return {
     async page(query, limit, cursor) {
       const connection = idle.pop() ?? (await instance.connect());
-      const sql = `SELECT to_json(list(page))::text FROM (${keysetSql(query, cursor === undefined)}) page`;
-      const result = await connection.runAndReadAll(sql, [limit, ...(cursor?.split('_') ?? [])]);
+      const sql = `SELECT to_json(list(page))::text FROM (${keysetSql(query, limit, cursor === undefined)}) page`;
+      const result = await connection.runAndReadAll(sql, cursor?.split('_'));
       idle.push(connection);
       return keysetPage(query, result.getRows()[0][0] as string | null);
     },

@@ -13,12 +13,11 @@ export interface Peer {
   close?(cursor: string): Promise<void>;
 }
 
-/** One page by keyset. The limit is `$1`, and the keys of the last row before it follow. */
-export function keysetSql(query: QueryName, isFirst: boolean, orders = 'orders'): string {
-  if (query === 'scan') return `${SCAN} ${isFirst ? '' : 'WHERE id > $2::bigint'} ORDER BY id LIMIT $1`;
-  // The first comparison is implied by the second, and lets DuckDB filter in its scan.
-  const after = 'WHERE o.amount >= $2::numeric(10,2) AND (o.amount, o.id) > ($2::numeric(10,2), $3::bigint)';
-  return `${join(orders)} ${isFirst ? '' : after} ${JOIN_ORDER} LIMIT $1`;
+/** One page by keyset; the parameters are the keys of the row before it. Both databases plan best with a literal limit. */
+export function keysetSql(query: QueryName, limit: number, isFirst: boolean, orders = 'orders'): string {
+  if (query === 'scan') return `${SCAN} ${isFirst ? '' : 'WHERE id > $1::bigint'} ORDER BY id LIMIT ${limit}`;
+  const after = 'WHERE (o.amount, o.id) > ($1::numeric(10,2), $2::bigint)';
+  return `${join(orders)} ${isFirst ? '' : after} ${JOIN_ORDER} LIMIT ${limit}`;
 }
 
 /** Takes the keys from the last object of the array, so that the database does no extra work for them. */

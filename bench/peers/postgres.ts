@@ -19,9 +19,9 @@ export function postgresKeyset(url: string, orders: string): Peer {
   return {
     async page(query, limit, cursor) {
       const { rows } = await pool.query<[string | null]>({
-        name: `${query} ${cursor === undefined}`,
-        text: `SELECT json_agg(page) FROM (${keysetSql(query, cursor === undefined, orders)}) page`,
-        values: [limit, ...(cursor?.split('_') ?? [])],
+        name: `${query} ${limit} ${cursor === undefined}`,
+        text: `SELECT json_agg(page) FROM (${keysetSql(query, limit, cursor === undefined, orders)}) page`,
+        values: cursor?.split('_'),
         rowMode: 'array',
       });
       return keysetPage(query, rows[0][0]);
