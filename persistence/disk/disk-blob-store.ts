@@ -6,6 +6,9 @@ import { reaching } from '../unavailable.js';
 
 const UNFINISHED = '.unfinished';
 
+/** A read up to this long does not first ask for the file's size. */
+const SHORT_READ_BYTES = 2 ** 20;
+
 /** The operation's result, or undefined if it fails with this error code. */
 async function unless<T>(code: string, operation: Promise<T>): Promise<T | undefined> {
   try {
@@ -37,7 +40,8 @@ async function readRange(file: string, range?: ByteRange): Promise<Uint8Array> {
   const handle = await open(file, 'r');
   try {
     const offset = range?.offset ?? 0;
-    const length = Math.max(0, Math.min(range?.length ?? Infinity, (await handle.stat()).size - offset));
+    let length = range?.length ?? Infinity;
+    if (length > SHORT_READ_BYTES) length = Math.max(0, Math.min(length, (await handle.stat()).size - offset));
     const { buffer } = Buffer.allocUnsafeSlow(length);
     const bytes = new Uint8Array(buffer);
     let filled = 0;

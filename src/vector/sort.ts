@@ -141,12 +141,10 @@ function fillText(sorter: RadixSorter, column: TextColumn, flip: number, start: 
   }
 }
 
-/** The row numbers of `batch` in key order. Ties keep their order. Sorts on one word, then each run of ties on the next. */
-export function sortOrder(batch: Batch, keys: readonly SortKey[]): Int32Array {
-  const sorter = new RadixSorter(rowNumbers(batch.length).slice());
-  const levels = keys.flatMap((key) => keyLevels(batch.columns[key.column], key));
+/** Sorts on one word, then each run of ties on the next. */
+function sortByRefining(sorter: RadixSorter, levels: readonly Level[]): void {
   // Runs still to sort, four numbers each: start, end, level and depth into the text.
-  const runs = levels.length > 0 ? [0, batch.length, 0, 0] : [];
+  const runs = [0, sorter.order.length, 0, 0];
   for (let top = runs.length; top > 0;) {
     const depth = runs[--top];
     const index = runs[--top];
@@ -171,6 +169,34 @@ export function sortOrder(batch: Batch, keys: readonly SortKey[]): Int32Array {
       runs[top++] = next;
       runs[top++] = moreText ? depth + 4 : 0;
     }
+  }
+}
+
+/** Whether the words span so few values that many are equal, yet enough that the runs of equal ones are short. */
+function hasShortTies(words: Int32Array): boolean {
+  let least = words[0];
+  let greatest = least;
+  for (let row = 1; row < words.length; row++) {
+    if (words[row] < least) least = words[row];
+    if (words[row] > greatest) greatest = words[row];
+  }
+  return greatest - least < words.length * 8 && greatest - least > words.length / 1000;
+}
+
+/** The row numbers of `batch` in key order. Ties keep their order. */
+export function sortOrder(batch: Batch, keys: readonly SortKey[]): Int32Array {
+  const { length } = batch;
+  const sorter = new RadixSorter(rowNumbers(length).slice());
+  const levels = keys.flatMap((key) => keyLevels(batch.columns[key.column], key));
+  if (levels.length === 0 || length < 2) return sorter.order;
+  if (levels.length <= 3 && levels.every((level) => level.kind === 'words') && hasShortTies(levels[0].words)) {
+    // A stable sort of all rows on each word, from the last to the first, beats visiting many short runs.
+    for (const { words, flip } of levels.toReversed()) {
+      fillWords(sorter, words, flip, 0, length);
+      sorter.sort(0, length);
+    }
+  } else {
+    sortByRefining(sorter, levels);
   }
   return sorter.order;
 }
