@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { Redis } from 'ioredis';
 import type { StateStore, StoredCheckpoint, StoredCursor } from '../../src/cursors/state-store.js';
 import { reaching } from '../unavailable.js';
+import { connectRedis, type RedisConnection } from './connection.js';
 
 type Keys = [cursor: string, slots: string];
 
@@ -13,9 +13,6 @@ interface Scripts {
   ): Promise<number>;
 }
 
-/** Without a timeout, a command to a frozen Redis would wait for ever. */
-const TIMEOUT_MS = 2000;
-
 function script(name: string) {
   return { numberOfKeys: 2, lua: readFileSync(createRequire(import.meta.url).resolve(`#redis/${name}.lua`), 'utf8') };
 }
@@ -23,31 +20,15 @@ function script(name: string) {
 /** Cursors in Redis: for each, a hash with its definition and checkpoints, and a sorted set that finds them by row. */
 export class RedisStateStore implements StateStore {
   private constructor(
-    private readonly redis: Redis & Scripts,
+    private readonly redis: RedisConnection & Scripts,
     private readonly prefix: string,
   ) {}
 
   /** `storeId` keeps apart the services that share a Redis. */
   static async connect(url: string, storeId: string, onError: (error: Error) => void): Promise<RedisStateStore> {
-    const redis = new Redis(url, {
-      lazyConnect: true,
-      commandTimeout: TIMEOUT_MS,
-      connectTimeout: TIMEOUT_MS,
-      // While Redis is away, commands fail at once. A creation must not be sent again: the cursor may be closed by then.
-      enableOfflineQueue: false,
-      autoResendUnfulfilledCommands: false,
-      retryStrategy: (attempt) => Math.min(attempt * 50, 1000),
-      scripts: { readCursor: script('read'), saveCursor: script('save') },
-    });
-    let failure: Error | undefined;
-    const remember = (error: Error) => (failure = error);
-    redis.on('error', remember);
-    await redis.connect().catch((error: Error) => {
-      redis.disconnect();
-      throw new Error(`cannot connect to Redis: ${(failure ?? error).message}`);
-    });
-    redis.off('error', remember).on('error', onError);
-    return new RedisStateStore(redis as Redis & Scripts, `dogear:${storeId}:`);
+    const scripts = { readCursor: script('read'), saveCursor: script('save') };
+    const redis = await connectRedis(url, onError, { scripts });
+    return new RedisStateStore(redis as RedisConnection & Scripts, `dogear:${storeId}:`);
   }
 
   /** The braces put both keys on one node of a cluster. */
