@@ -24,12 +24,12 @@ export interface ResultFormat {
 export function withUniqueNames(columns: readonly ResultColumn[]): ResultColumn[] {
   const written = new Set(columns.map(({ name }) => name));
   const taken = new Set<string>();
-  return columns.map(({ name, type }) => {
+  return columns.map(({ name, type, modifiers }) => {
     let unique = name;
     for (let copy = 2; taken.has(unique) || (unique !== name && written.has(unique)); copy++)
       unique = `${name}_${copy}`;
     taken.add(unique);
-    return { name: unique, type };
+    return { name: unique, type, ...(modifiers && { modifiers }) };
   });
 }
 
@@ -66,7 +66,7 @@ function createFormat(columns: readonly ResultColumn[], { format, shape, bigints
   );
   const punctuation = [...before, (names.length > 0 ? '' : open) + close + (format === 'json' ? ',' : '\n')];
   return {
-    opening: format === 'json' ? `{"columns":${JSON.stringify(columns)},"data":[` : '',
+    opening: format === 'json' ? `{"columns":${JSON.stringify(columns, ['name', 'type'])},"data":[` : '',
     rows: new RowEncoder(types, { values: 'json', bigintsAsStrings: bigints === 'string', punctuation }),
   };
 }

@@ -60,6 +60,8 @@ export type LogicalOf<Kind extends Logical['kind']> = Extract<Logical, { kind: K
 export interface ResultColumn {
   readonly name: string;
   readonly type: TypeName;
+  /** The numbers in the type's brackets, where the column is a declared one or a cast. */
+  readonly modifiers?: readonly number[];
 }
 
 /** A bound SELECT: its plan, and which of the plan's columns it returns under which names. */

@@ -10,6 +10,7 @@ import { checkedText } from '../types/text.js';
 import type { Aggregation } from './aggregation.js';
 import type { Binding } from './binding.js';
 import { coerceAndFit, coerceArgument, fold, settled, unify } from './coercion.js';
+import { sharedModifiers, withModifiers } from './modifiers.js';
 import { callFunction, callOperator } from './overloads.js';
 import { describeKind, itemsOf, kindOf, locationOf, namesOf, refuse, required } from './parse.js';
 import { between, inList, isTrueTest, negated, notDistinct, nullIf, testNull } from './predicates.js';
@@ -97,7 +98,9 @@ export class ExpressionBinder {
     if ('BoolExpr' in node) return this.logical(node.BoolExpr);
     if ('FuncCall' in node) return this.call(node.FuncCall);
     if ('TypeCast' in node) {
-      return coerceAndFit(this.bind(node.TypeCast.arg), bindType(required(node.TypeCast.typeName)), 'explicit');
+      const value = this.bind(node.TypeCast.arg);
+      const type = bindType(required(node.TypeCast.typeName));
+      return withModifiers(coerceAndFit(value, type, 'explicit'), type.modifiers);
     }
     if ('NullTest' in node)
       return negated(testNull(this.bind(node.NullTest.arg)), node.NullTest.nulltesttype !== 'IS_NULL');
@@ -105,7 +108,7 @@ export class ExpressionBinder {
     if ('CaseExpr' in node) return this.case(node.CaseExpr);
     if ('CoalesceExpr' in node) {
       const args = unify(this.bindAll(node.CoalesceExpr.args), 'COALESCE');
-      return fold({ kind: 'coalesce', type: args[0].type, args });
+      return withModifiers(fold({ kind: 'coalesce', type: args[0].type, args }), sharedModifiers(args));
     }
     if ('SQLValueFunction' in node) return this.clock(node.SQLValueFunction);
     if ('CollateClause' in node) return this.collate(node.CollateClause);

@@ -6,6 +6,7 @@ import { quoted, sqlError, unsupported } from '../types/errors.js';
 import { ExpressionBinder } from './bind-expression.js';
 import { type Binding, tableName } from './binding.js';
 import { unify } from './coercion.js';
+import { sharedModifiers, withModifiers } from './modifiers.js';
 import { callOperator } from './overloads.js';
 import { describeKind, locationOf, namesOf, refuse, required } from './parse.js';
 import { Scope, type ScopeColumn } from './scope.js';
@@ -44,7 +45,9 @@ function joinUsing(type: pg.JoinType | undefined, left: Relation, right: Relatio
   const merged = pairs.map(([first, second]): ScopeColumn => {
     const args = unify([first.expression, second.expression], 'JOIN/USING');
     const expression: Expression =
-      type === 'JOIN_FULL' ? { kind: 'coalesce', type: args[0].type, args } : args[type === 'JOIN_RIGHT' ? 1 : 0];
+      type === 'JOIN_FULL'
+        ? withModifiers({ kind: 'coalesce', type: args[0].type, args }, sharedModifiers(args))
+        : args[type === 'JOIN_RIGHT' ? 1 : 0];
     return { table: null, name: first.name, expression };
   });
   const both = left.scope.beside(right.scope);
@@ -88,9 +91,10 @@ export class FromBinder {
     const table = requireTable(this.binding.snapshot, tableName(node, 'undefined_table'));
     const columns = table.columns.map(({ type }) => ({ id: this.binding.newId(), type: type.name }));
     const names = table.columns.map(({ name }) => name);
+    const declared = columns.map((column, at) => ({ ...column, modifiers: table.columns[at].type.modifiers }));
     return {
       plan: { kind: 'scan', table, columns },
-      scope: Scope.of(node.alias?.aliasname ?? table.name, renamed(names, node.alias), columns),
+      scope: Scope.of(node.alias?.aliasname ?? table.name, renamed(names, node.alias), declared),
     };
   }
 

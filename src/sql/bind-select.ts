@@ -12,6 +12,7 @@ import { type Assignment, bindValues } from './bind-values.js';
 import type { Binding } from './binding.js';
 import { coerceArgument, settled } from './coercion.js';
 import { defaultColumnName } from './column-names.js';
+import { modifiersOf } from './modifiers.js';
 import { locationOf, namesOf, refuse, required } from './parse.js';
 import { Scope, splitReference } from './scope.js';
 
@@ -186,5 +187,13 @@ export function bindSelect(binding: Binding, statement: pg.SelectStmt, assign?: 
   const count = rowCount(binding, scope, statement.limitCount, 'LIMIT');
   const offset = rowCount(binding, scope, statement.limitOffset, 'OFFSET') ?? 0;
   if (count !== null || offset > 0) plan = { kind: 'limit', input: plan, offset, count };
-  return { plan, columns: list.targets.map(({ id, name, expression }) => ({ id, name, type: expression.type })) };
+  return {
+    plan,
+    columns: list.targets.map(({ id, name, expression }) => ({
+      id,
+      name,
+      type: expression.type,
+      modifiers: modifiersOf(expression),
+    })),
+  };
 }

@@ -1,6 +1,7 @@
 import { columnRef, type Expression } from '../expressions/expression.js';
 import type { Attribute } from '../plan/logical.js';
 import { quoted, sqlError } from '../types/errors.js';
+import { type Modified, withModifiers } from './modifiers.js';
 
 export interface ScopeColumn {
   /** Null for a column that USING merged, or one of a subquery with no alias. */
@@ -26,8 +27,12 @@ export class Scope {
     readonly tables: readonly string[],
   ) {}
 
-  static of(table: string | null, names: readonly string[], attributes: readonly Attribute[]): Scope {
-    const columns = attributes.map(({ id, type }, at) => ({ table, name: names[at], expression: columnRef(id, type) }));
+  static of(table: string | null, names: readonly string[], attributes: readonly (Attribute & Modified)[]): Scope {
+    const columns = attributes.map(({ id, type, modifiers }, at) => ({
+      table,
+      name: names[at],
+      expression: withModifiers(columnRef(id, type), modifiers),
+    }));
     return new Scope(columns, table === null ? [] : [table]);
   }
 

@@ -1,7 +1,22 @@
+import * as arrow from '@uwdata/flechette';
 import type { Decimal } from '../types/decimal.js';
-import { type ExactColumn, narrowColumn, wideColumn } from '../vector/column.js';
+import { type ExactColumn, narrowColumn, type NarrowColumn, wideColumn } from '../vector/column.js';
 
 // Conversions between Arrow's buffers and Dogear's arrays.
+
+/** The Arrow type of each SQL type that has just one. */
+export const ARROW_TYPES = {
+  boolean: arrow.bool(),
+  smallint: arrow.int16(),
+  integer: arrow.int32(),
+  bigint: arrow.int64(),
+  real: arrow.float32(),
+  'double precision': arrow.float64(),
+  text: arrow.utf8(),
+  date: arrow.dateDay(),
+  timestamp: arrow.timestamp(arrow.TimeUnit.MICROSECOND, null),
+  timestamptz: arrow.timestamp(arrow.TimeUnit.MICROSECOND, 'UTC'),
+} as const;
 
 const WORD = 2 ** 32;
 
@@ -20,6 +35,8 @@ export function unpackBits(bits: Uint8Array, length: number, set: 0 | 1): Uint8A
 }
 
 /** Undefined unless the values have one scale and fit in 64 bits. */
+export function toInt64(column: NarrowColumn): BigInt64Array;
+export function toInt64(column: ExactColumn): BigInt64Array | undefined;
 export function toInt64(column: ExactColumn): BigInt64Array | undefined {
   if (column.form === 'wide') {
     const fits = ({ units, scale }: Decimal) => scale === 0 && BigInt.asIntN(64, units) === units;

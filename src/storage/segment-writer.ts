@@ -7,7 +7,7 @@ import { type Column, rowNumbers, type TextColumn, valueAt } from '../vector/col
 import { type Dictionary, dictionaryOf } from '../vector/group-table.js';
 import { ascending, sortOrder } from '../vector/sort.js';
 import { asBuffer, TextBuilder } from '../vector/text-entries.js';
-import { packBits, toInt64 } from './arrow-buffers.js';
+import { ARROW_TYPES, packBits, toInt64 } from './arrow-buffers.js';
 import { type BlobStore, checkedRange } from './blob-store.js';
 import {
   type BufferName,
@@ -75,9 +75,7 @@ function utf8Column(column: TextColumn): arrow.Column<unknown> {
 
 function int64Type(type: TypeName, scale: number): arrow.DataType {
   if (type === 'numeric') return arrow.decimal64(18, scale);
-  return type === 'bigint'
-    ? arrow.int64()
-    : arrow.timestamp(arrow.TimeUnit.MICROSECOND, type === 'timestamp' ? null : 'UTC');
+  return ARROW_TYPES[type as 'bigint' | 'timestamp' | 'timestamptz'];
 }
 
 function encode(column: Column, dictionary: Dictionary, type: TypeName): Encoded {
@@ -87,12 +85,12 @@ function encode(column: Column, dictionary: Dictionary, type: TypeName): Encoded
   });
   switch (column.form) {
     case 'int':
-      if (type === 'boolean') return plain('bits', arrow.bool(), packBits(column.values, 1));
-      if (type === 'smallint') return plain('int16', arrow.int16(), new Int16Array(column.values));
-      return plain('int32', type === 'date' ? arrow.dateDay() : arrow.int32(), column.values);
+      if (type === 'boolean') return plain('bits', ARROW_TYPES.boolean, packBits(column.values, 1));
+      if (type === 'smallint') return plain('int16', ARROW_TYPES.smallint, new Int16Array(column.values));
+      return plain('int32', type === 'date' ? ARROW_TYPES.date : ARROW_TYPES.integer, column.values);
     case 'float':
-      if (type === 'real') return plain('float32', arrow.float32(), new Float32Array(column.values));
-      return plain('float64', arrow.float64(), column.values);
+      if (type === 'real') return plain('float32', ARROW_TYPES.real, new Float32Array(column.values));
+      return plain('float64', ARROW_TYPES['double precision'], column.values);
     case 'text': {
       if (dictionary.values.values.length * 2 > column.values.length)
         return { encoding: 'utf8', data: utf8Column(column) };

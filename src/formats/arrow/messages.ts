@@ -1,0 +1,54 @@
+import * as arrow from '@uwdata/flechette';
+import { Builder } from '@uwdata/flechette/src/encode/builder.js';
+import { writeFooter } from '@uwdata/flechette/src/encode/footer.js';
+import { writeMessage } from '@uwdata/flechette/src/encode/message.js';
+import { encodeRecordBatch } from '@uwdata/flechette/src/encode/record-batch.js';
+import { encodeSchema } from '@uwdata/flechette/src/encode/schema.js';
+import { MemorySink } from '@uwdata/flechette/src/encode/sink.js';
+import type { ResultColumn } from '../../plan/logical.js';
+import { ARROW_TYPES } from '../../storage/arrow-buffers.js';
+import { requireColumns, valueType } from '../columnar/value-type.js';
+
+// The metadata of Arrow's IPC format.
+
+const SCHEMA_MESSAGE = 1;
+const RECORD_BATCH_MESSAGE = 3;
+
+export const END_OF_STREAM = Uint8Array.of(255, 255, 255, 255, 0, 0, 0, 0);
+
+export type BatchLayout = Parameters<typeof encodeRecordBatch>[1];
+export type Block = Parameters<typeof writeFooter>[3][number];
+
+function schemaOf(columns: readonly ResultColumn[]): arrow.Schema {
+  requireColumns(columns, 'Arrow');
+  const fields = columns.map((column) => {
+    const type = valueType(column);
+    return arrow.field(
+      column.name,
+      type.kind === 'decimal' ? arrow.decimal128(type.precision, type.scale) : ARROW_TYPES[type.kind],
+    );
+  });
+  return { fields };
+}
+
+function built(write: (builder: Builder) => void): Uint8Array {
+  const sink = new MemorySink();
+  write(new Builder(sink));
+  return sink.finish();
+}
+
+export function schemaMessage(columns: readonly ResultColumn[]): Uint8Array {
+  return built((builder) => writeMessage(builder, SCHEMA_MESSAGE, encodeSchema(builder, schemaOf(columns)), 0));
+}
+
+/** What comes before a record batch's body. */
+export function batchMetadata(layout: BatchLayout, bodyLength: number): Uint8Array {
+  return built((builder) =>
+    writeMessage(builder, RECORD_BATCH_MESSAGE, encodeRecordBatch(builder, layout), bodyLength),
+  );
+}
+
+/** All that follows a file's record batches: the end of the stream, the footer, its length and the magic bytes. */
+export function fileFooter(columns: readonly ResultColumn[], blocks: Block[]): Uint8Array {
+  return built((builder) => writeFooter(builder, schemaOf(columns), [], blocks, null));
+}

@@ -1,0 +1,117 @@
+import type { ResultColumn } from '../../plan/logical.js';
+import { packBits } from '../../storage/arrow-buffers.js';
+import { padded } from '../../vector/batch-codec.js';
+import type { Batch } from '../../vector/batch.js';
+import type { TextColumn } from '../../vector/column.js';
+import { asBuffer, TextBuilder } from '../../vector/text-entries.js';
+import { FixedValues, type Width } from '../columnar/fixed-values.js';
+import { RowCollector } from '../columnar/row-collector.js';
+import { type ValueType, valueType } from '../columnar/value-type.js';
+import { batchMetadata } from './messages.js';
+
+const WIDTHS: Readonly<Record<Exclude<ValueType['kind'], 'text'>, Width>> = {
+  boolean: 1,
+  smallint: 2,
+  integer: 4,
+  date: 4,
+  real: 4,
+  bigint: 8,
+  'double precision': 8,
+  timestamp: 8,
+  timestamptz: 8,
+  decimal: 16,
+};
+
+class TextValues {
+  readonly width = 4;
+  readonly builder = new TextBuilder();
+  count = 0;
+
+  append({ entries, values }: TextColumn): void {
+    this.builder.pushEntries(entries, values);
+    this.count += values.length;
+  }
+}
+
+/** One buffer of a record batch's body. `write` gets zeroed bytes that start on a multiple of 8. */
+interface BodyBuffer {
+  readonly length: number;
+  write(target: Uint8Array): void;
+}
+
+function copied(bytes: Uint8Array): BodyBuffer {
+  return { length: bytes.length, write: (target) => target.set(bytes) };
+}
+
+/** Moves `count` values from the start of `bytes` to their rows, and leaves zeros under the NULLs. */
+function spread(bytes: Uint8Array, width: Width, count: number, nulls: Uint8Array): void {
+  const units = width < 4 ? bytes : new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
+  const size = width / units.BYTES_PER_ELEMENT;
+  for (let row = nulls.length - 1, from = count * size, to = units.length; from < to; row--) {
+    for (let unit = 0; unit < size; unit++) units[--to] = nulls[row] ? 0 : units[--from];
+  }
+}
+
+function fixedBuffer(values: FixedValues, rows: number, nulls: Uint8Array | null): BodyBuffer {
+  const write = (target: Uint8Array) => {
+    values.copyTo(target);
+    if (nulls) spread(target, values.width, values.count, nulls);
+  };
+  if (values.width > 1) return { length: rows * values.width, write };
+  const flags = new Uint8Array(rows);
+  write(flags);
+  return copied(packBits(flags, 1));
+}
+
+function textBuffers({ builder }: TextValues, nulls: Uint8Array | null): BodyBuffer[] {
+  const { bytes, offsets } = builder.entries();
+  if (!nulls) return [copied(asBuffer(offsets)), copied(bytes)];
+  const ends = new Int32Array(nulls.length + 1);
+  for (let row = 0, entry = 0; row < nulls.length; row++) ends[row + 1] = offsets[(entry += 1 - nulls[row])];
+  return [copied(asBuffer(ends)), copied(bytes)];
+}
+
+/** Collects rows, and writes them as one record batch message. */
+export class RecordBatchWriter {
+  private readonly values: (FixedValues | TextValues)[];
+  private readonly collector: RowCollector;
+
+  constructor(columns: readonly ResultColumn[], maxBytes: number) {
+    this.values = columns.map((column) => {
+      const { kind } = valueType(column);
+      return kind === 'text' ? new TextValues() : new FixedValues(column, WIDTHS[kind]);
+    });
+    this.collector = new RowCollector(columns, this.values, maxBytes);
+  }
+
+  add(batch: Batch): number {
+    return this.collector.add(batch);
+  }
+
+  get isFull(): boolean {
+    return this.collector.isFull;
+  }
+
+  /** Writes into the zeroed bytes that `allocate` gives, which start on a multiple of 8. */
+  write(allocate: (length: number) => Uint8Array): { bytes: Uint8Array; metadataLength: number } {
+    const { rows } = this.collector;
+    const buffers = this.values.flatMap((values, position) => {
+      const nulls = this.collector.nulls(position);
+      const validity = copied(nulls ? packBits(nulls, 0) : new Uint8Array(0));
+      return [
+        validity,
+        ...(values instanceof TextValues ? textBuffers(values, nulls) : [fixedBuffer(values, rows, nulls)]),
+      ];
+    });
+    let bodyLength = 0;
+    const regions = buffers.map(({ length }) => ({ offset: (bodyLength += padded(length)) - padded(length), length }));
+    const nodes = this.values.map(({ count }) => ({ length: rows, nullCount: rows - count }));
+    const metadata = batchMetadata({ nodes, regions, variadic: [] }, bodyLength);
+
+    const bytes = allocate(metadata.length + bodyLength);
+    bytes.set(metadata);
+    const body = bytes.subarray(metadata.length);
+    regions.forEach(({ offset, length }, at) => buffers[at].write(body.subarray(offset, offset + length)));
+    return { bytes, metadataLength: metadata.length };
+  }
+}

@@ -1,0 +1,42 @@
+import type { ResultColumn } from '../../plan/logical.js';
+import { unsupported } from '../../types/errors.js';
+
+/** Wider decimals exist in both formats, but common readers refuse them or round them to doubles. */
+const MAX_PRECISION = 38;
+
+export interface DecimalType {
+  readonly kind: 'decimal';
+  readonly precision: number;
+  readonly scale: number;
+}
+
+/** What a result column becomes in Parquet and Arrow. It depends on the declared type alone, never on the values. */
+export type ValueType =
+  | DecimalType
+  | {
+      readonly kind:
+        | 'boolean'
+        | 'smallint'
+        | 'integer'
+        | 'bigint'
+        | 'real'
+        | 'double precision'
+        | 'date'
+        | 'timestamp'
+        | 'timestamptz'
+        | 'text';
+    };
+
+export function valueType({ type, modifiers }: ResultColumn): ValueType {
+  if (type === 'varchar' || type === 'unknown') return { kind: 'text' };
+  if (type !== 'numeric') return { kind: type };
+  if (!modifiers) return { kind: 'text' };
+  // PostgreSQL allows a scale below zero or above the precision, and Parquet does not.
+  const scale = Math.max(modifiers[1], 0);
+  const precision = Math.max(modifiers[0] - modifiers[1], 0) + scale;
+  return precision <= MAX_PRECISION ? { kind: 'decimal', precision, scale } : { kind: 'text' };
+}
+
+export function requireColumns(columns: readonly ResultColumn[], format: string): void {
+  if (columns.length === 0) throw unsupported(`a result with no columns in ${format}`);
+}

@@ -1,0 +1,52 @@
+import type { writeMetadata } from 'hyparquet-writer/src/metadata.js';
+import type { ResultColumn } from '../../plan/logical.js';
+import { type DecimalType, valueType } from '../columnar/value-type.js';
+
+export type FileMetadata = Parameters<typeof writeMetadata>[1];
+type SchemaElement = FileMetadata['schema'][number];
+
+export type PhysicalType = Exclude<SchemaElement['type'], 'INT96' | undefined>;
+type ElementType = Partial<SchemaElement> & { readonly type: PhysicalType };
+
+function decimalElement({ precision, scale }: DecimalType): ElementType {
+  return {
+    ...(precision > 18
+      ? { type: 'FIXED_LEN_BYTE_ARRAY', type_length: 16 }
+      : { type: precision > 9 ? 'INT64' : 'INT32' }),
+    converted_type: 'DECIMAL',
+    logical_type: { type: 'DECIMAL', precision, scale },
+    precision,
+    scale,
+  };
+}
+
+const ELEMENTS = {
+  boolean: { type: 'BOOLEAN' },
+  smallint: {
+    type: 'INT32',
+    converted_type: 'INT_16',
+    logical_type: { type: 'INTEGER', bitWidth: 16, isSigned: true },
+  },
+  integer: { type: 'INT32' },
+  bigint: { type: 'INT64' },
+  real: { type: 'FLOAT' },
+  'double precision': { type: 'DOUBLE' },
+  text: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
+  date: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
+  timestamp: {
+    type: 'INT64',
+    converted_type: 'TIMESTAMP_MICROS',
+    logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: false, unit: 'MICROS' },
+  },
+  timestamptz: {
+    type: 'INT64',
+    converted_type: 'TIMESTAMP_MICROS',
+    logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MICROS' },
+  },
+} satisfies Record<string, ElementType>;
+
+export function schemaElement(column: ResultColumn): SchemaElement & ElementType {
+  const type = valueType(column);
+  const element = type.kind === 'decimal' ? decimalElement(type) : ELEMENTS[type.kind];
+  return { name: column.name, repetition_type: 'OPTIONAL', ...element };
+}
