@@ -14,6 +14,7 @@ const LAYERS = [
   'formats',
   'tables',
   'cursors',
+  'exports',
 ];
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });

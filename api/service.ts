@@ -1,18 +1,20 @@
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type { Logger } from 'pino';
-import { DiskBlobStore } from '../persistence/disk/disk-blob-store.js';
 import { LmdbStateStore } from '../persistence/lmdb/lmdb-state-store.js';
+import { isS3, openBlobStore, requireConditionalWrites } from '../persistence/open-blob-store.js';
 import { RedisStateStore } from '../persistence/redis/redis-state-store.js';
 import { collectScratch } from '../src/cursors/collector.js';
 import { Cursors } from '../src/cursors/cursors.js';
 import type { StateStore } from '../src/cursors/state-store.js';
+import type { Exports } from '../src/exports/exports.js';
 import { type Budgets, budgetsFor } from '../src/plan/budgets.js';
 import { Scheduler } from '../src/runtime/scheduler.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
 import { Committer } from '../src/tables/committer.js';
 import { SEGMENT_ROWS, type WriteEnvironment } from '../src/tables/environment.js';
+import { openExports } from './export-service.js';
 import { startWorkerThreads } from './worker-threads.js';
 
 export const DEFAULTS = {
@@ -21,6 +23,8 @@ export const DEFAULTS = {
   maxRunMs: 3_600_000,
   maxSpillBytes: 32 * 2 ** 30,
   segmentRows: SEGMENT_ROWS,
+  runsExports: true,
+  retainMs: 3 * 86_400_000,
 };
 
 export interface ServiceOptions extends Partial<typeof DEFAULTS> {
@@ -33,11 +37,12 @@ export interface ServiceOptions extends Partial<typeof DEFAULTS> {
 /** The engine wired to its stores and threads. */
 export interface Service {
   readonly cursors: Cursors;
+  readonly exports: Exports;
   readonly writes: WriteEnvironment;
   readonly catalog: Catalog;
   readonly state: StateStore;
   readonly log: Logger;
-  /** Frees what ended cursors left. This also runs by itself. */
+  /** Frees what ended cursors and exports left, and queues unfinished exports. This also runs by itself. */
   collect(): Promise<void>;
   close(): Promise<void>;
 }
@@ -46,19 +51,19 @@ const COLLECT_EVERY_MS = 5000;
 const LONGEST_PAUSE_MS = 60_000;
 
 /** Runs `work` again and again, for a fiftieth of the time unless it has a backlog. Returns the way to stop. */
-function repeat(work: () => Promise<void>): () => Promise<void> {
+function repeat(work: () => Promise<void>, firstDelay = COLLECT_EVERY_MS): () => Promise<void> {
   let timer: NodeJS.Timeout;
   let running = Promise.resolve();
   const schedule = (delay: number) => {
     timer = setTimeout(
       () => {
         const start = performance.now();
-        running = work().then(() => schedule((performance.now() - start) * 50));
+        running = work().then(() => schedule(Math.max((performance.now() - start) * 50, COLLECT_EVERY_MS)));
       },
-      Math.min(Math.max(delay, COLLECT_EVERY_MS), LONGEST_PAUSE_MS),
+      Math.min(delay, LONGEST_PAUSE_MS),
     ).unref();
   };
-  schedule(0);
+  schedule(firstDelay);
   return async () => {
     await running;
     clearTimeout(timer);
@@ -67,7 +72,10 @@ function repeat(work: () => Promise<void>): () => Promise<void> {
 
 export async function openService(options: ServiceOptions): Promise<Service> {
   const { data, redis, log, threads, memoryBytes, maxRunMs, maxSpillBytes, segmentRows } = { ...DEFAULTS, ...options };
-  const blobs = new DiskBlobStore(data);
+  // Each machine would have cursors of its own, and would collect the spills of the others'.
+  if (isS3(data) && redis === undefined) throw new Error('--data in S3 needs --redis, to keep the cursors');
+  const blobs = await openBlobStore(data);
+  if (isS3(data)) await requireConditionalWrites(blobs);
   const catalog = await Catalog.open(blobs);
   const state =
     redis === undefined
@@ -86,6 +94,13 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     allowance: { runMs: maxRunMs, spillBytes: maxSpillBytes },
   };
 
+  const { runsExports, retainMs } = { ...DEFAULTS, ...options };
+  const { exports, sweeper, queue } = await openExports(runtime, budgets, { redis, runsExports, retainMs, log });
+  const stopSweeping = repeat(
+    () => sweeper.sweep().catch((err: unknown) => log.warn({ err }, 'sweeping exports failed')),
+    0,
+  );
+
   const collect = async () => {
     if (state instanceof LmdbStateStore) await state.removeExpired();
     await collectScratch(blobs, state);
@@ -98,9 +113,11 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     catalog,
     state,
     log,
-    collect,
+    exports,
+    collect: () => collect().then(() => sweeper.sweep(true)),
     async close() {
-      await stopCollecting();
+      await Promise.all([stopCollecting(), stopSweeping()]);
+      await queue.close();
       await Promise.all([workers?.stop(), state.close()]);
     },
   };

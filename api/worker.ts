@@ -1,8 +1,11 @@
-import { move, workerData } from 'piscina';
-import { DiskBlobStore } from '../persistence/disk/disk-blob-store.js';
+import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
+import { openBlobStore } from '../persistence/open-blob-store.js';
+import { encodePart, type PartMessage } from '../src/exports/encode-part.js';
 import { answerTask, type TaskMessage } from '../src/runtime/task.js';
+import type { Answer } from '../src/runtime/threads.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
+import { DogearError } from '../src/types/errors.js';
 
 // The entry of a worker thread.
 
@@ -12,11 +15,18 @@ export interface WorkerSettings {
 }
 
 const { data, cacheBytes } = workerData as WorkerSettings;
-const blobs = new DiskBlobStore(data);
+const blobs = await openBlobStore(data);
 const resources = { blobs, catalog: await Catalog.open(blobs), cache: new Cache(cacheBytes) };
 
-/** A chunk is moved to the main thread as bare bytes, not copied. */
-export default async function runTask(message: TaskMessage): Promise<unknown> {
-  const reply = await answerTask(message, resources);
-  return reply instanceof Uint8Array ? move(reply) : reply;
+/** An error loses its class on the way to another thread, so its fields travel instead. */
+export type Reply = Answer<unknown> | { readonly error: Pick<DogearError, 'code' | 'message' | 'details'> };
+
+export default async function answer(message: TaskMessage | PartMessage): Promise<unknown> {
+  try {
+    const reply = await (message.kind === 'task' ? answerTask(message, resources) : encodePart(message, resources));
+    return reply.bytes ? move({ [transferableSymbol]: [reply.bytes.buffer], [valueSymbol]: reply } as never) : reply;
+  } catch (error) {
+    if (!(error instanceof DogearError)) throw error;
+    return { error: { code: error.code, message: error.message, details: error.details } } satisfies Reply;
+  }
 }

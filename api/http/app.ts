@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import express, { type Express } from 'express';
 import { DogearError } from '../../src/types/errors.js';
 import type { Service } from '../service.js';
+import { addExportRoutes } from './export-routes.js';
 import { keepToLoopback } from './loopback.js';
 import { answerProblems } from './problems.js';
 import { addReadRoutes } from './read-routes.js';
@@ -17,6 +18,7 @@ export function createApp(service: Service, { publicUrl }: AppOptions = {}): Exp
   app.use(keepToLoopback(publicUrl));
   addReadRoutes(app, service, publicUrl);
   addTableRoutes(app, service);
+  addExportRoutes(app, service);
   // The server listens only once it has started, and stops listening when it drains.
   app.get(['/healthz', '/readyz'], (_, response) => void response.json({ status: 'ok' }));
   app.get('/openapi.yaml', async (_, response) => {

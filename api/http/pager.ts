@@ -8,6 +8,7 @@ import { cursorUrl } from './links.js';
 import { LOCAL_CALLER } from './loopback.js';
 import { PageBody } from './page-body.js';
 import { MEDIA_TYPES, type PageOptions } from './page-options.js';
+import { writeOut } from './write-out.js';
 
 /** A streamed result is fetched in pages of this many rows. */
 const STREAM_ROWS = 20_000;
@@ -99,23 +100,15 @@ export class Pager {
     const { response } = this;
     response.writeHead(200, this.headers(first));
     for (let page = first; ;) {
-      await this.write(page.consumer);
+      const { sink } = page.consumer;
+      const writing = writeOut(response, sink.contents());
+      // A slow reader is not an idle one.
+      if (await (page.next === null ? writing : this.cursors.keepAlive(page.next, page.ttlMs, writing))) sink.release();
       if (page.next === null || response.destroyed || this.request.method === 'HEAD') return void response.end();
       page = await this.cursors.fetch(
         page.next,
         this.pageRequest({ limit: STREAM_ROWS, count: false }, Infinity, false),
       );
     }
-  }
-
-  /** Waits until the bytes have gone out or the client has left. */
-  private write({ sink }: PageBody): Promise<void> {
-    return new Promise((resolve) => {
-      this.response.once('close', resolve).write(sink.contents(), (error) => {
-        this.response.off('close', resolve);
-        if (!error) sink.release();
-        resolve();
-      });
-    });
   }
 }

@@ -50,6 +50,7 @@ export interface Page<Consumer extends RowConsumer> {
   readonly progress: number;
   readonly total?: number;
   readonly snapshot: number;
+  readonly ttlMs: number;
   /** Null if nothing was stored. */
   readonly expiresAt: number | null;
 }
@@ -115,21 +116,25 @@ export class Cursors {
         hint: 'Leave out either "sql" or "cursor".',
       });
     }
-    // A request may take longer than the cursor is allowed to be idle.
-    const renew = () => void this.state.read(cursorId, 0, false).catch(() => undefined);
-    const keepAlive = setInterval(renew, cursor.definition.ttlMs / 3);
-    try {
-      return await this.page(cursor, offset, request);
-    } finally {
-      clearInterval(keepAlive);
-    }
+    return this.renewing(cursorId, cursor.definition.ttlMs, this.page(cursor, offset, request));
+  }
+
+  /** Keeps a cursor from expiring while its reader is busy with `work`. */
+  keepAlive<T>(token: string, ttlMs: number, work: Promise<T>): Promise<T> {
+    return this.renewing(decodeToken(token).cursorId, ttlMs, work);
+  }
+
+  /** A request may take longer than the cursor is allowed to be idle. */
+  private renewing<T>(cursorId: string, ttlMs: number, work: Promise<T>): Promise<T> {
+    const timer = setInterval(() => void this.state.read(cursorId, 0, false).catch(() => undefined), ttlMs / 3);
+    return work.finally(() => clearInterval(timer));
   }
 
   async describe(token: string, owner: string): Promise<CursorState> {
     const { cursorId, row } = decodeToken(token);
     const { definition, checkpoint } = await this.load(cursorId, row, owner);
     const snapshot = await this.runtime.catalog.at(definition.snapshot);
-    const spills = new Spills(this.runtime.blobs, cursorId);
+    const spills = new Spills(this.runtime.blobs, spillFolder(cursorId));
     const here = new Reader(this.runtime, { definition, snapshot, spills, checkpoint, row }).seek().checkpoint();
     return {
       offset: row,
@@ -172,7 +177,7 @@ export class Cursors {
     request: PageRequest<Consumer>,
   ): Promise<Page<Consumer>> {
     const consumer = request.createConsumer(cursor.definition.columns);
-    const spills = new Spills(this.runtime.blobs, cursor.id);
+    const spills = new Spills(this.runtime.blobs, spillFolder(cursor.id));
     let isStored = cursor.isStored;
     try {
       const { reader, hasMore } = await this.read(cursor, spills, offset, consumer, request);
@@ -193,6 +198,7 @@ export class Cursors {
         progress: hasMore && rows === 0 ? reader.progress : 1,
         total: request.count ? reader.total : undefined,
         snapshot: cursor.definition.snapshot,
+        ttlMs: cursor.definition.ttlMs,
         expiresAt: isStored ? Date.now() + cursor.definition.ttlMs : null,
       };
     } finally {

@@ -9,9 +9,15 @@ const pool: Buffer[] = [];
 
 /** A growing buffer that encoders write into directly. */
 export class ByteSink {
-  bytes = pool.pop() ?? Buffer.allocUnsafeSlow(INITIAL_BYTES);
-  view = viewOf(this.bytes);
+  bytes: Buffer;
+  view: DataView;
   length = 0;
+
+  /** With a `capacity`, the buffer is a new one of that size. */
+  constructor(capacity?: number) {
+    this.bytes = (capacity === undefined ? pool.pop() : undefined) ?? Buffer.allocUnsafeSlow(capacity ?? INITIAL_BYTES);
+    this.view = viewOf(this.bytes);
+  }
 
   reserve(extra: number): void {
     if (this.length + extra <= this.bytes.length) return;

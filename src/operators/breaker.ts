@@ -3,11 +3,12 @@ import type { Eventually } from '../storage/cache.js';
 import { type Batch, batchBytes, batchOf } from '../vector/batch.js';
 import { type ChunkPosition, ChunkSource, START } from './chunk-source.js';
 import type { Saved, SpillResult, TaskRequest, TaskResult } from './context.js';
-import { Input, savedRows } from './operator.js';
+import { feedSink, groupMorsels } from './morsels.js';
+import { Input } from './operator.js';
 import type { Sink } from './sinks/sink.js';
 import { encodeRun, readRunHeader, type RunHeader } from './spills/run-file.js';
 import { RunIndex } from './spills/run-index.js';
-import { Blocked, type Pause, Slot, Turn, WORKING } from './step.js';
+import { Blocked, type Pause, Slot, WORKING } from './step.js';
 import { TaskBoard } from './task-board.js';
 
 export interface BreakerState extends ChunkPosition {
@@ -51,7 +52,7 @@ export abstract class Breaker<
 > extends ChunkSource<Node, State> {
   private readonly board = new TaskBoard();
   private readonly layoutSlot = new Slot<Shape>();
-  private plannedTasks: { morsels: readonly [number, number]; rows: number }[] | undefined;
+  private plannedTasks: ReturnType<typeof groupMorsels> | undefined;
 
   /** Whether a task's run is usually much smaller than its input. */
   protected abstract readonly reduces: boolean;
@@ -91,7 +92,7 @@ export abstract class Breaker<
   }
 
   protected cacheKey(what: string): string {
-    return `${this.context.spills.cursorId}/${this.node.id}/${what}`;
+    return `${this.context.spills.folder}/${this.node.id}/${what}`;
   }
 
   protected loadChunk(chunk: number): Eventually<Batch> {
@@ -134,17 +135,9 @@ export abstract class Breaker<
     return this.state.bytes + result.size;
   }
 
-  private get partialTasks(): { morsels: readonly [number, number]; rows: number }[] {
-    if (this.plannedTasks) return this.plannedTasks;
+  private get partialTasks(): ReturnType<typeof groupMorsels> {
     const wanted = this.context.budgets.taskRows * (this.reduces ? 4 : 1);
-    const sizes = this.inputs[0].operator.morsels();
-    this.plannedTasks = [];
-    for (let first = 0, end = 0; first < sizes.length; first = end) {
-      let rows = 0;
-      while (end < sizes.length && rows < wanted) rows += sizes[end++];
-      this.plannedTasks.push({ morsels: [first, end], rows });
-    }
-    return this.plannedTasks;
+    return (this.plannedTasks ??= groupMorsels(this.inputs[0].operator.morsels(), wanted));
   }
 
   private partialSpill(task: number, part: number): string {
@@ -237,39 +230,10 @@ export abstract class Breaker<
     return { kind: 'spill', size: file.length, held: await spills.write(spill, file), resume: null, rows: [] };
   }
 
-  private async writePartial({
-    spill,
-    morsels,
-    resume,
-  }: Extract<TaskRequest, { kind: 'partial' }>): Promise<SpillResult> {
-    const [input] = this.inputs;
-    const { budgets } = this.context;
-    if (resume) {
-      input.restore(resume);
-    } else {
-      for (let pause; (pause = input.operator.prepare());) if (pause instanceof Blocked) await pause.until;
-      input.operator.restrict(...morsels);
-    }
-    const before = savedRows(input.save());
+  private async writePartial(request: Extract<TaskRequest, { kind: 'partial' }>): Promise<SpillResult> {
     const sink = this.createSink();
-    const turn = new Turn();
-    let step;
-    for (
-      let work = 0;
-      work < budgets.taskWork && (work === 0 || !sink.isFull) && (step = input.peek()).kind !== 'done';
-    ) {
-      if (step instanceof Blocked) {
-        await step.until;
-        continue;
-      }
-      if (step.kind === 'batch') input.take(sink.add(step));
-      work += budgets.batchRows;
-      if (turn.isOver) await turn.pass();
-    }
-    const saved = input.save();
-    const rows = savedRows(saved).map((count, at) => count - before[at]);
-    const ended = step?.kind === 'done';
-    const result = await this.writeRun(spill, rows[0] > 0 ? sink.finish() : undefined, ended ? 0 : CONTINUED);
-    return { ...result, resume: ended ? null : saved, rows };
+    const { resume, rows } = await feedSink(this.inputs[0], request, sink, this.context.budgets);
+    const result = await this.writeRun(request.spill, rows[0] > 0 ? sink.finish() : undefined, resume ? CONTINUED : 0);
+    return { ...result, resume, rows };
   }
 }

@@ -8,8 +8,8 @@ import type { Snapshot } from '../storage/snapshot.js';
 import { limitError } from '../types/errors.js';
 import type { Batch } from '../vector/batch.js';
 import type { Deadline } from './deadline.js';
-import type { Scheduler } from './scheduler.js';
-import { performTask, type ThreadResources } from './task.js';
+import type { Priority, Scheduler } from './scheduler.js';
+import { performTask, resultOf, taskContext, type TaskMessage, type ThreadResources } from './task.js';
 
 /** What one cursor may use in its whole life. */
 export interface Allowance {
@@ -34,6 +34,7 @@ export interface ExecutionOptions {
   readonly spentMs?: number;
   /** How many rows the caller expects to take. A small page then computes a small batch. */
   readonly wantedRows?: number;
+  readonly priority?: Priority;
 }
 
 /** Drives a plan's operators. It alone watches the clock, so a query can stop between any two steps. */
@@ -123,11 +124,14 @@ export class Execution {
     }
   }
 
-  private runTask(task: Task): Promise<TaskResult> {
+  private async runTask(task: Task): Promise<TaskResult> {
     const { scheduler } = this.runtime;
     const { spills, snapshot, budgets } = this.context;
-    if (!scheduler || (task.light && scheduler.keepsLightTasks)) return performTask(task, this.context);
-    const message = { task, cursorId: spills.cursorId, snapshot: snapshot.number, budgets, held: spills.held };
-    return scheduler.run(message, () => !this.closed);
+    if (!scheduler || (task.light && scheduler.keepsLightTasks)) return performTask(task, taskContext(this.context));
+    const query = { snapshot: snapshot.number, budgets, spillFolder: spills.folder, heldSpills: spills.held };
+    const message: TaskMessage = { kind: 'task', query, task };
+    // Other requests may be waiting for the same chunk, so it is never dropped.
+    if (task.request.kind === 'chunk') return resultOf(await scheduler.run(message, 'chunk'));
+    return resultOf(await scheduler.run(message, this.options.priority ?? 'query', () => !this.closed));
   }
 }

@@ -1,19 +1,20 @@
-import type { TaskResult } from '../operators/context.js';
-import { resultOf, type TaskMessage, type TaskReply } from './task.js';
+import type { Answer, WorkerThreads } from './threads.js';
 
-export interface WorkerThreads {
-  readonly count: number;
-  send(message: TaskMessage): Promise<TaskReply>;
-}
+/** In order: a reader is waiting for a chunk, pages come before exports, and exports get what is left. */
+const PRIORITIES = ['chunk', 'query', 'export'] as const;
+export type Priority = (typeof PRIORITIES)[number];
+
+/** So that exports still move while queries keep every thread busy, every so many turns go to the lowest priority. */
+const LOWEST_EVERY = 8;
 
 /**
- * Gives each worker thread one task at a time. A reader waits for a chunk, so chunks go first. Other tasks go in order
- * of arrival, which is fair because each query keeps only a few in flight.
+ * Gives each worker thread one piece of work at a time. Within a priority it goes in order of arrival, which is fair
+ * because each query keeps only a few tasks in flight.
  */
 export class Scheduler {
   private running = 0;
-  private readonly chunks: (() => void)[] = [];
-  private readonly others: (() => void)[] = [];
+  private turns = 0;
+  private readonly waiting: (() => void)[][] = PRIORITIES.map(() => []);
 
   constructor(
     private readonly threads: WorkerThreads,
@@ -25,16 +26,20 @@ export class Scheduler {
     return this.threads.count * 2;
   }
 
-  /** A task that writes a spill is dropped if by its turn it is no longer wanted. */
-  async run(message: TaskMessage, isWanted: () => boolean): Promise<TaskResult> {
-    const isChunk = message.task.request.kind === 'chunk';
+  /** Work that is no longer wanted by its turn is dropped. */
+  async run<Value>(
+    message: { readonly kind: string },
+    priority: Priority,
+    isWanted = () => true,
+  ): Promise<Answer<Value>> {
     if (this.running < this.threads.count) this.running++;
-    else await new Promise<void>((start) => (isChunk ? this.chunks : this.others).push(start));
+    else await new Promise<void>((start) => this.waiting[PRIORITIES.indexOf(priority)].push(start));
     try {
-      if (!isChunk && !isWanted()) throw new Error('the task is no longer wanted');
-      return resultOf(await this.threads.send(message));
+      if (!isWanted()) throw new Error('the task is no longer wanted');
+      return await this.threads.send(message);
     } finally {
-      const next = this.chunks.shift() ?? this.others.shift();
+      const queues = this.waiting.filter((queue) => queue.length > 0);
+      const next = queues.at(++this.turns % LOWEST_EVERY === 0 ? -1 : 0)?.shift();
       if (next) next();
       else this.running--;
     }

@@ -6,36 +6,8 @@ import type { Budgets } from '../plan/budgets.js';
 import type { BlobStore } from '../storage/blob-store.js';
 import type { Cache } from '../storage/cache.js';
 import type { Catalog } from '../storage/catalog.js';
-import { DogearError, type ErrorCode, type ErrorDetails } from '../types/errors.js';
 import { decodeBatch, encodeBatch } from '../vector/batch-codec.js';
-
-/** Runs a task on the calling thread. */
-export function performTask(task: Task, owner: Omit<Context, 'batchRows' | 'window' | 'run'>): Promise<TaskResult> {
-  const context: Context = {
-    ...owner,
-    batchRows: owner.budgets.batchRows,
-    window: 1,
-    run: (inner) => performTask(inner, owner),
-  };
-  const { operator } = buildOperators(task.node, context, task.saved);
-  if (!(operator instanceof Breaker)) throw new Error(`${task.node.kind} has no tasks`);
-  return operator.perform(task.request);
-}
-
-/** A task with all that another thread needs for it. */
-export interface TaskMessage {
-  readonly task: Task;
-  readonly cursorId: string;
-  readonly snapshot: number;
-  readonly budgets: Budgets;
-  readonly held: Map<string, Uint8Array>;
-}
-
-export type TaskReply =
-  | Extract<TaskResult, { kind: 'spill' }>
-  /** A chunk, encoded. */
-  | Uint8Array
-  | { readonly kind: 'error'; readonly code: ErrorCode; readonly message: string; readonly details: ErrorDetails };
+import type { Answer } from './threads.js';
 
 /** What a thread has to work with. */
 export interface ThreadResources {
@@ -44,21 +16,51 @@ export interface ThreadResources {
   readonly cache: Cache;
 }
 
-/** A worker thread's side of a task. */
-export async function answerTask(message: TaskMessage, { blobs, catalog, cache }: ThreadResources): Promise<TaskReply> {
-  try {
-    const spills = new Spills(blobs, message.cursorId, message.held);
-    const snapshot = await catalog.at(message.snapshot);
-    const result = await performTask(message.task, { snapshot, budgets: message.budgets, blobs, cache, spills });
-    return result.kind === 'batch' ? encodeBatch(result) : result;
-  } catch (error) {
-    if (!(error instanceof DogearError)) throw error;
-    return { kind: 'error', code: error.code, message: error.message, details: error.details };
-  }
+/** What another thread must be told to rebuild a query's operators. */
+export interface QueryReference {
+  readonly snapshot: number;
+  readonly budgets: Budgets;
+  readonly spillFolder: string;
+  readonly heldSpills?: Map<string, Uint8Array>;
 }
 
-export function resultOf(reply: TaskReply): TaskResult {
-  if (reply instanceof Uint8Array) return decodeBatch(reply);
-  if (reply.kind === 'error') throw new DogearError(reply.code, reply.message, reply.details);
-  return reply;
+export interface TaskMessage {
+  readonly kind: 'task';
+  readonly query: QueryReference;
+  readonly task: Task;
+}
+
+/** The context inside a task, where further tasks run on the same thread. */
+export function taskContext(owner: Omit<Context, 'batchRows' | 'window' | 'run'>): Context {
+  return {
+    ...owner,
+    batchRows: owner.budgets.batchRows,
+    window: 1,
+    run: (task) => performTask(task, taskContext(owner)),
+  };
+}
+
+export async function contextFor(query: QueryReference, { blobs, catalog, cache }: ThreadResources): Promise<Context> {
+  const spills = new Spills(blobs, query.spillFolder, query.heldSpills);
+  return taskContext({ snapshot: await catalog.at(query.snapshot), budgets: query.budgets, blobs, cache, spills });
+}
+
+/** Runs a task on the calling thread. */
+export function performTask(task: Task, context: Context): Promise<TaskResult> {
+  const { operator } = buildOperators(task.node, context, task.saved);
+  if (!(operator instanceof Breaker)) throw new Error(`${task.node.kind} has no tasks`);
+  return operator.perform(task.request);
+}
+
+/** A spill's result, or a chunk as bytes. */
+export type TaskAnswer = Answer<TaskResult | null>;
+
+/** A worker thread's side of a task. */
+export async function answerTask({ query, task }: TaskMessage, resources: ThreadResources): Promise<TaskAnswer> {
+  const result = await performTask(task, await contextFor(query, resources));
+  return result.kind === 'batch' ? { value: null, bytes: encodeBatch(result) } : { value: result };
+}
+
+export function resultOf({ value, bytes }: TaskAnswer): TaskResult {
+  return value ?? decodeBatch(bytes as Uint8Array);
 }

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { DogearError, hasCode } from '../types/errors.js';
 import type { BlobStore } from './blob-store.js';
 import type { Eventually } from './cache.js';
-import { damaged, encodeRecord, readRecord } from './records.js';
+import { claimRecord, damaged, encodeRecord, readRecord } from './records.js';
 import { applyChanges, type Change, EMPTY_SNAPSHOT, type Snapshot } from './snapshot.js';
 import type { Table } from './table.js';
 
@@ -101,15 +101,7 @@ export class Catalog {
       changes,
       receipt: receipt && { ...receipt, time, snapshot: number },
     };
-    const key = numbered('log', number);
-    let failure: unknown;
-    const written = await this.blobs.putIfAbsent(key, encodeRecord(commit)).catch((error: unknown) => {
-      failure = error;
-      return false;
-    });
-    // A put that failed or was refused may all the same have been written, by an attempt whose answer was lost.
-    const winner = written ? commit : await readRecord<Commit>(this.blobs, key);
-    if (!winner) throw failure instanceof Error ? failure : damaged(key);
+    const winner = await claimRecord(this.blobs, numbered('log', number), commit);
     this.advance(number, winner);
     if (winner.id === commit.id && number % SUMMARY_INTERVAL === 0) await this.summarize(number);
     return winner.id === commit.id;

@@ -37,3 +37,16 @@ export async function readRecord<T>(blobs: BlobStore, key: string): Promise<T | 
   if (crc32(text.slice(text.indexOf('"record":') + 9, -2)) !== envelope.crc32) throw damaged(key);
   return envelope.record as T;
 }
+
+/** Writes a record unless its key is taken, and returns the one that stands: `record` itself if this call wrote it. */
+export async function claimRecord<T extends object>(blobs: BlobStore, key: string, record: T): Promise<T> {
+  let failure: unknown;
+  const written = await blobs.putIfAbsent(key, encodeRecord(record)).catch((error: unknown) => {
+    failure = error;
+    return false;
+  });
+  // A put that failed or was refused may all the same have been written, by an attempt whose answer was lost.
+  const winner = written ? record : await readRecord<T>(blobs, key);
+  if (!winner) throw failure instanceof Error ? failure : damaged(key);
+  return winner;
+}

@@ -52,7 +52,7 @@ async function insert(
   for (const name of scannedTables(plan.root)) draft.table(name, 'rows');
   // Worker threads see only committed snapshots.
   const runtime = draft.changes.length === 0 ? environment.runtime : { ...environment.runtime, scheduler: undefined };
-  const spills = new Spills(runtime.blobs, randomUUID());
+  const spills = new Spills(runtime.blobs, spillFolder(randomUUID()));
   const execution = new Execution(runtime, { plan, snapshot: draft.snapshot, spills });
   const segments: Segment[] = [];
   try {
@@ -63,7 +63,7 @@ async function insert(
     }
   } finally {
     execution.close();
-    if (spills.touchedStore) await runtime.blobs.delete(spillFolder(spills.cursorId));
+    if (spills.touchedStore) await runtime.blobs.delete(spills.folder);
   }
   if (segments.length > 0) draft.apply({ kind: 'append', name: table.name, segments });
   return execution.root.rows;

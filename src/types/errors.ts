@@ -6,6 +6,8 @@ export type ErrorCode =
   | 'sql_error'
   | 'forbidden'
   | 'not_found'
+  | 'not_ready'
+  | 'bad_range'
   | 'cursor_gone'
   | 'limit_exceeded'
   | 'too_busy'

@@ -8,7 +8,7 @@ import {
   encodeCheckpoint,
   encodeDefinition,
 } from '../../src/cursors/stored-forms.js';
-import { Spills } from '../../src/operators/spills/spills.js';
+import { spillFolder, Spills } from '../../src/operators/spills/spills.js';
 import { planQuery, type Rule } from '../../src/optimizer/optimize.js';
 import { type Budgets, budgetsFor } from '../../src/plan/budgets.js';
 import { Deadline } from '../../src/runtime/deadline.js';
@@ -123,7 +123,7 @@ export class Engine {
     const scheduler = threads ? new Scheduler(this.pool(threads), false) : undefined;
     const cursorId = randomUUID();
     const resume = (checkpoint?: string) => {
-      const spills = new Spills(blobs, cursorId);
+      const spills = new Spills(blobs, spillFolder(cursorId));
       const { operators: saved, spentMs } = checkpoint ? decodeCheckpoint(checkpoint)! : {};
       const runtime = { blobs, catalog: this.catalog, cache: new Cache(cacheBytes), scheduler, allowance: ALLOWANCE };
       const { plan } = decodeDefinition(stored)!;

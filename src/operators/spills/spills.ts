@@ -15,20 +15,20 @@ export function spillLost(): DogearError {
   return new DogearError('spill_lost', "the cursor's intermediate results are missing or damaged");
 }
 
-/** One cursor's spills. A name always stands for the same bytes, so racing writers do no harm. */
+/** One query's spills. A name always stands for the same bytes, so racing writers do no harm. */
 export class Spills {
   /** Whether the blob store may have something to delete. */
   touchedStore = false;
 
   constructor(
     private readonly blobs: BlobStore,
-    readonly cursorId: string,
+    readonly folder: string,
     /** Spills that are not yet in the blob store. */
     readonly held = new Map<string, Uint8Array>(),
   ) {}
 
   private key(name: string): string {
-    return `${spillFolder(this.cursorId)}/${name}`;
+    return `${this.folder}/${name}`;
   }
 
   async read(name: string, range: ByteRange): Promise<Uint8Array | undefined> {

@@ -1,0 +1,157 @@
+import { randomBytes, webcrypto } from 'node:crypto';
+import { CURSOR_FORMAT } from '../cursors/stored-forms.js';
+import { withUniqueNames } from '../formats/result-format.js';
+import { planQuery } from '../optimizer/optimize.js';
+import type { Budgets } from '../plan/budgets.js';
+import { bindQuery } from '../sql/bind-query.js';
+import type { Parameter } from '../sql/binding.js';
+import type { Catalog } from '../storage/catalog.js';
+import { damaged } from '../storage/records.js';
+import { DogearError } from '../types/errors.js';
+import { sha256 } from './encode-part.js';
+import type { ExportLog } from './export-log.js';
+import type { ExportStore } from './export-store.js';
+import { type ExportDefinition, type Failure, type Part, runKey } from './records.js';
+import { lanesOf, type StepQueue } from './step-queue.js';
+
+export interface ExportRequest extends Pick<ExportDefinition, 'format' | 'compression'> {
+  readonly sql: string;
+  readonly parameters: readonly Parameter[];
+  readonly snapshot?: number;
+}
+
+export interface ExportStatus {
+  readonly definition: ExportDefinition;
+  readonly status: 'queued' | 'running' | 'paused' | 'succeeded' | 'failed';
+  /** Those written so far, in the order of the file. */
+  readonly parts: readonly Part[];
+  readonly progress: number;
+  /** Null until it has ended. */
+  readonly expiresAt: number | null;
+  readonly error?: Failure;
+}
+
+function hashOf(value: unknown): string {
+  return sha256(Buffer.from(JSON.stringify(value))).slice(0, 32);
+}
+
+/** Running the breakers counts for half, where there are any. */
+function progressOf({ preparation, sections, steps, definition }: ExportLog): number {
+  if (!sections) return preparation.progress / 2;
+  const written = steps.filter((section) => section.at(-1)?.resume === null).length / Math.max(1, sections.length);
+  const hasBreaker = (node: ExportDefinition['plan']['root']): boolean =>
+    /^(Sort|TopK|Aggregate|Distinct)$/.test(node.kind) || node.inputs.some(hasBreaker);
+  return hasBreaker(definition.plan.root) ? (1 + written) / 2 : written;
+}
+
+/** What callers do with exports. Any process can answer for any export, whether or not it runs them. */
+export class Exports {
+  constructor(
+    private readonly store: ExportStore,
+    private readonly queue: StepQueue,
+    private readonly catalog: Catalog,
+    private readonly budgets: Budgets,
+    private readonly retainMs: number,
+  ) {}
+
+  /** Once this returns, the export is in the blob store. An idempotency key decides its id. */
+  async create(owner: string, request: ExportRequest, idempotencyKey?: string): Promise<ExportStatus> {
+    const { sql, parameters, format, compression } = request;
+    const id = idempotencyKey === undefined ? randomBytes(16).toString('hex') : hashOf([owner, idempotencyKey]);
+    const fingerprint = hashOf([sql, parameters, request.snapshot, format, compression]);
+    let definition = idempotencyKey === undefined ? undefined : (await this.store.open(id))?.definition;
+    if (!definition) {
+      const snapshot = await (request.snapshot === undefined
+        ? this.catalog.latest()
+        : this.catalog.at(request.snapshot));
+      const query = bindQuery(sql, parameters, snapshot);
+      definition = await this.store.create({
+        id,
+        run: randomBytes(16).toString('hex'),
+        cursorFormat: CURSOR_FORMAT,
+        owner,
+        fingerprint,
+        createdAt: Date.now(),
+        plan: planQuery(query, this.budgets),
+        columns: withUniqueNames(query.columns),
+        snapshot: snapshot.number,
+        format,
+        compression,
+      });
+    }
+    if (definition.fingerprint !== fingerprint) {
+      throw new DogearError('bad_request', 'this Idempotency-Key was already used for a different request');
+    }
+    return this.enqueue(await this.find(id, owner));
+  }
+
+  async get(id: string, owner: string): Promise<ExportStatus> {
+    return this.statusOf(await this.find(id, owner));
+  }
+
+  /** Newest first. */
+  async list(owner: string): Promise<ExportStatus[]> {
+    const statuses: ExportStatus[] = [];
+    for (const { id } of await this.store.list()) {
+      const log = await this.store.open(id);
+      if (log && this.isVisible(log, owner)) statuses.push(await this.statusOf(log));
+    }
+    return statuses.sort((a, b) => b.definition.createdAt - a.definition.createdAt);
+  }
+
+  /** Steps that are running still finish. An export that has ended stays as it is. */
+  async setPaused(id: string, owner: string, paused: boolean): Promise<ExportStatus> {
+    const log = await this.find(id, owner);
+    await log.append(() => log.paused !== paused && { kind: paused ? 'paused' : 'resumed' });
+    return this.enqueue(log);
+  }
+
+  async remove(id: string, owner: string): Promise<void> {
+    await this.store.remove((await this.find(id, owner)).definition);
+  }
+
+  /** A part's bytes, which are checked against its checksum. */
+  async readPart(definition: ExportDefinition, part: Part): Promise<Uint8Array> {
+    const key = runKey(definition, 'data', part.blob);
+    const bytes = await this.store.blobs.get(key);
+    const digest = bytes && Buffer.from(await webcrypto.subtle.digest('SHA-256', bytes));
+    if (!bytes || digest?.toString('hex') !== part.sha256) throw damaged(key);
+    return bytes;
+  }
+
+  private expiryOf({ ending }: ExportLog): number | null {
+    return ending ? ending.time + this.retainMs : null;
+  }
+
+  private isVisible(log: ExportLog, owner: string): boolean {
+    return log.definition.owner === owner && (this.expiryOf(log) ?? Infinity) > Date.now();
+  }
+
+  private async find(id: string, owner: string): Promise<ExportLog> {
+    const log = await this.store.open(id);
+    if (log && this.isVisible(log, owner)) return log;
+    throw new DogearError('not_found', 'there is no such export; it may have expired or been deleted');
+  }
+
+  /** If the queue is out of reach, the sweeper adds the lanes later. */
+  private async enqueue(log: ExportLog): Promise<ExportStatus> {
+    const status = await this.statusOf(log);
+    if (log.isActive) await this.queue.add(lanesOf(log.definition.id, log.lanes)).catch(() => undefined);
+    return status;
+  }
+
+  private async statusOf(log: ExportLog): Promise<ExportStatus> {
+    const { definition, ending } = log;
+    const common = { definition, expiresAt: this.expiryOf(log) };
+    if (ending?.kind === 'succeeded') return { ...common, status: 'succeeded', parts: ending.parts, progress: 1 };
+    if (ending) return { ...common, status: 'failed', parts: [], progress: 0, error: ending.error };
+    await log.readParts();
+    const parts = log.steps.flat().flatMap(({ part }) => part ?? []);
+    return {
+      ...common,
+      status: log.paused ? 'paused' : log.hasStarted ? 'running' : 'queued',
+      parts,
+      progress: progressOf(log),
+    };
+  }
+}

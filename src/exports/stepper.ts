@@ -1,0 +1,174 @@
+import { randomUUID } from 'node:crypto';
+import type { WrittenPart } from '../formats/file-format.js';
+import type { Saved } from '../operators/context.js';
+import { groupMorsels, type MorselRange } from '../operators/morsels.js';
+import { Spills } from '../operators/spills/spills.js';
+import { Deadline } from '../runtime/deadline.js';
+import { Execution, type Runtime } from '../runtime/execution.js';
+import { DogearError, type ErrorCode, hasCode } from '../types/errors.js';
+import { compressed, type EncodedPart, encodePart, type PartMessage, sha256 } from './encode-part.js';
+import type { ExportLog, NextPart } from './export-log.js';
+import type { ExportStore } from './export-store.js';
+import { FILE_FORMATS } from './file-formats.js';
+import { type Failure, type Part, type Preparation, runKey } from './records.js';
+import { type Lane, lanesOf, type StepQueue } from './step-queue.js';
+
+/** Breakers are checkpointed this often, so it is also about the most work that a crash can cost. */
+const CHECKPOINT_MS = 1000;
+
+/** Errors that another attempt, or another worker, may not meet. */
+const PASSING: readonly ErrorCode[] = ['store_unavailable', 'version_too_new', 'too_busy'];
+
+/** A step that fails for no known reason is tried this often by one process before the export fails. */
+const ATTEMPTS = 3;
+
+/** Does the steps of exports. A step leaves its result in the blob store or has no effect, so any may be cut off or repeated. */
+export class Stepper {
+  private readonly runtime: Runtime;
+  private readonly surprises = new WeakMap<ExportLog, number>();
+
+  constructor(
+    runtime: Runtime,
+    private readonly store: ExportStore,
+    private readonly queue: StepQueue,
+  ) {
+    this.runtime = { ...runtime, allowance: { ...runtime.allowance, runMs: Infinity } };
+  }
+
+  /** Whether the lane has more to do. If this throws, the sweeper brings the lane back. */
+  async step({ exportId, lane }: Lane): Promise<boolean> {
+    const log = await this.store.open(exportId);
+    if (!log?.isActive) return false;
+    const { preparation } = log;
+    try {
+      const more = await this.advance(log, lane, preparation);
+      this.surprises.delete(log);
+      return more;
+    } catch (error) {
+      if (!hasCode(error, 'spill_lost')) return this.fail(log, error);
+      // The parts so far stay good, because running the breakers again gives the same spills.
+      await log.append(
+        () => log.preparation === preparation && { kind: 'checkpoint', operators: null, progress: 0, sections: null },
+      );
+      await this.queue.add(lanesOf(exportId, [0]));
+      return true;
+    }
+  }
+
+  private async advance(log: ExportLog, lane: number, preparation: Preparation): Promise<boolean> {
+    const { operators, sections } = preparation;
+    if (!operators || !sections) return lane === 0 && this.prepare(log, preparation);
+    const next = await log.nextPart(lane);
+    if (next) await this.writePart(log, operators, sections[next.section], next);
+    if (await log.nextPart(lane)) return true;
+    if (await log.readParts()) await this.finish(log);
+    return false;
+  }
+
+  private async prepare(log: ExportLog, from: Preparation): Promise<true> {
+    const { definition } = log;
+    const { plan } = definition;
+    const spills = new Spills(this.runtime.blobs, runKey(definition, 'spills'));
+    const snapshot = await this.runtime.catalog.at(definition.snapshot);
+    const execution = new Execution(this.runtime, {
+      plan,
+      snapshot,
+      spills,
+      saved: from.operators ?? undefined,
+      priority: 'export',
+    });
+    const prepared = await execution.prepare(new Deadline(CHECKPOINT_MS)).finally(() => execution.close());
+    await spills.flush();
+    const { root } = execution;
+    const sections = prepared
+      ? groupMorsels(root.operator.morsels(), plan.budgets.taskRows / 2).map(({ morsels }) => morsels)
+      : null;
+    const checkpoint = {
+      kind: 'checkpoint',
+      operators: root.save(),
+      progress: root.operator.progress(),
+      sections,
+    } as const;
+    await log.append(() => log.preparation === from && checkpoint);
+    await this.queue.add(lanesOf(definition.id, log.lanes.slice(1)));
+    return true;
+  }
+
+  /** Uploads the part under a name of its own, then claims the step. A worker that loses the claim takes its upload back. */
+  private async writePart(log: ExportLog, prepared: Saved, morsels: MorselRange, next: NextPart): Promise<void> {
+    const { definition } = log;
+    const { plan, snapshot, columns, format, compression } = definition;
+    const query = { snapshot, budgets: plan.budgets, spillFolder: runKey(definition, 'spills') };
+    const message: PartMessage = {
+      kind: 'part',
+      query,
+      root: plan.root,
+      prepared,
+      morsels,
+      resume: next.resume,
+      columns,
+      format,
+      compression,
+    };
+    const { value, bytes } = await (this.runtime.scheduler?.run<EncodedPart>(message, 'export') ??
+      encodePart(message, this.runtime));
+    const { rows, sha256, ...rest } = value;
+    const part = bytes ? await this.upload(log, bytes, rows, sha256) : null;
+    const winner = await log.addPart(next, { part, ...rest });
+    if (part && winner.part?.blob !== part.blob) await this.runtime.blobs.delete(runKey(definition, 'data', part.blob));
+  }
+
+  private async upload(
+    { definition }: ExportLog,
+    bytes: Uint8Array,
+    rows = 0,
+    checksum = sha256(bytes),
+  ): Promise<Part> {
+    const blob = randomUUID();
+    await this.runtime.blobs.put(runKey(definition, 'data', blob), bytes);
+    return { blob, rows, bytes: bytes.length, sha256: checksum };
+  }
+
+  /** Adds the header and the footer, which are parts with no rows. */
+  private async finish(log: ExportLog): Promise<void> {
+    const { definition } = log;
+    const { columns, compression } = definition;
+    const format = FILE_FORMATS[definition.format];
+    const header = format.header(columns);
+    const body: Part[] = [];
+    const written: WrittenPart[] = [];
+    let offset = header.length;
+    for (const { part, length, note } of log.steps.flat()) {
+      if (!part) continue;
+      body.push(part);
+      written.push({ offset, length, rows: part.rows, note });
+      offset += length;
+    }
+    // A gzip file needs at least one member, even if that is empty.
+    const wrap = async (bytes: Uint8Array, always = false) =>
+      bytes.length > 0 || always ? [await this.upload(log, compressed(bytes, compression))] : [];
+    const [first, last] = await Promise.all([
+      wrap(header, compression === 'gzip' && body.length === 0),
+      wrap(format.footer(columns, written)),
+    ]);
+    await log.append(() => ({ kind: 'succeeded', time: Date.now(), parts: [...first, ...body, ...last] }));
+    await this.runtime.blobs.delete(runKey(definition, 'spills'));
+  }
+
+  private async fail(log: ExportLog, error: unknown): Promise<false> {
+    let failure: Failure = { code: 'internal_error', detail: 'Dogear failed unexpectedly; its log has the details' };
+    if (error instanceof DogearError) {
+      if (PASSING.includes(error.code)) throw error;
+      failure = { code: error.code, detail: error.message, ...error.details };
+    } else {
+      const attempts = (this.surprises.get(log) ?? 0) + 1;
+      this.surprises.set(log, attempts);
+      if (attempts < ATTEMPTS) throw error;
+    }
+    await log.append(() => ({ kind: 'failed', time: Date.now(), error: failure }));
+    if (log.ending?.kind === 'failed') {
+      for (const folder of ['data', 'spills'] as const) await this.runtime.blobs.delete(runKey(log.definition, folder));
+    }
+    return false;
+  }
+}

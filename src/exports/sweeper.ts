@@ -1,0 +1,54 @@
+import type { ExportStore } from './export-store.js';
+import { RUNS_FOLDER } from './records.js';
+import { lanesOf, type StepQueue } from './step-queue.js';
+
+/** Looking for what deleted exports left means listing every part, so it is done only on every so many sweeps. */
+const ORPHANS_EVERY = 120;
+
+/** Keeps the queue in step with the blob store, and removes exports that have expired. Any process may run it. */
+export class Sweeper {
+  /** When each export that has ended did so, which saves reading it again. */
+  private endings = new Map<string, number>();
+  private sweeps = 0;
+
+  constructor(
+    private readonly store: ExportStore,
+    private readonly queue: StepQueue,
+    private readonly retainMs: number,
+  ) {}
+
+  /** One export's failure does not keep the others waiting. The first is thrown at the end. */
+  async sweep(withOrphans = ++this.sweeps % ORPHANS_EVERY === 0): Promise<void> {
+    const endings = new Map<string, number>();
+    const errors: unknown[] = [];
+    for (const { id, modified } of await this.store.list()) {
+      // A definition that is newer than the ending belongs to a new export under the same idempotency key.
+      const known = this.endings.get(id);
+      const isKept = known !== undefined && known >= modified && !this.hasExpired(known);
+      const ended = isKept ? known : await this.visit(id).catch((error: unknown) => void errors.push(error));
+      if (ended !== undefined) endings.set(id, ended);
+    }
+    this.endings = endings;
+    if (errors.length > 0) throw errors[0];
+    if (withOrphans) await this.removeOrphans();
+  }
+
+  private hasExpired(ended: number): boolean {
+    return ended + this.retainMs <= Date.now();
+  }
+
+  private async visit(id: string): Promise<number | undefined> {
+    const log = await this.store.open(id);
+    if (log?.isActive) await this.queue.add(lanesOf(id, log.lanes));
+    if (log?.ending && this.hasExpired(log.ending.time)) await this.store.remove(log.definition);
+    return log?.ending?.time;
+  }
+
+  /** A run's files come after its definition, so one that has none by a later listing was deleted. */
+  private async removeOrphans(): Promise<void> {
+    const { blobs } = this.store;
+    const runs = new Set((await blobs.list(RUNS_FOLDER)).map(({ key }) => key.split('/')[2]));
+    for (const { id } of await this.store.list()) runs.delete((await this.store.open(id))?.definition.run ?? '');
+    for (const run of runs) await blobs.delete(`${RUNS_FOLDER}/${run}`);
+  }
+}

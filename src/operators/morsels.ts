@@ -1,0 +1,59 @@
+import type { Budgets } from '../plan/budgets.js';
+import type { Saved } from './context.js';
+import { type Input, savedRows } from './operator.js';
+import type { Sink } from './sinks/sink.js';
+import { Blocked, Turn } from './step.js';
+
+/** The morsels from the first number up to the second. */
+export type MorselRange = readonly [number, number];
+
+/** What one task reads: some morsels from their start, or from where an earlier task stopped. */
+export interface Assignment {
+  readonly morsels: MorselRange;
+  readonly resume: Saved | null;
+}
+
+/** Consecutive morsels, in groups of at least `wanted` source rows. */
+export function groupMorsels(sizes: readonly number[], wanted: number): { morsels: MorselRange; rows: number }[] {
+  const groups = [];
+  for (let first = 0, end = 0; first < sizes.length; first = end) {
+    let rows = 0;
+    while (end < sizes.length && rows < wanted) rows += sizes[end++];
+    groups.push({ morsels: [first, end] as const, rows });
+  }
+  return groups;
+}
+
+/**
+ * Feeds a sink from a prepared input until the morsels end, the sink is full or the budget of work is spent. None of
+ * those depends on time. Returns where to go on, if anywhere, and the rows that each operator gave, in pre-order.
+ */
+export async function feedSink(
+  input: Input,
+  { morsels, resume }: Assignment,
+  sink: Pick<Sink, 'add' | 'isFull'>,
+  budgets: Budgets,
+): Promise<{ resume: Saved | null; rows: number[] }> {
+  if (resume) {
+    input.restore(resume);
+  } else {
+    for (let pause; (pause = input.operator.prepare());) if (pause instanceof Blocked) await pause.until;
+    input.operator.restrict(...morsels);
+  }
+  const before = savedRows(input.save());
+  const turn = new Turn();
+  let ended = false;
+  for (let work = 0; !ended && work < budgets.taskWork && (work === 0 || !sink.isFull);) {
+    const step = input.peek();
+    if (step instanceof Blocked) {
+      await step.until;
+      continue;
+    }
+    if (step.kind === 'batch') input.take(sink.add(step));
+    ended = step.kind === 'done';
+    work += budgets.batchRows;
+    if (turn.isOver) await turn.pass();
+  }
+  const saved = input.save();
+  return { resume: ended ? null : saved, rows: savedRows(saved).map((count, at) => count - before[at]) };
+}
