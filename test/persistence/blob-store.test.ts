@@ -2,8 +2,11 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { DiskBlobStore } from '../../persistence/disk/disk-blob-store.js';
+import { S3BlobStore } from '../../persistence/s3/s3-blob-store.js';
 import { range } from '../support/client.js';
 import { removeFolder, scratchFolder } from '../support/processes.js';
+import { hasProgram } from '../support/programs.js';
+import { useS3 } from '../support/s3.js';
 
 let folder;
 beforeEach(() => {
@@ -11,7 +14,15 @@ beforeEach(() => {
   return () => removeFolder(folder);
 });
 
-describe.each([['a directory', () => new DiskBlobStore(path.join(folder, 'data'))]])('blobs in %s', (_, open) => {
+describe('blobs in a directory', () => keepsTheContract(() => new DiskBlobStore(path.join(folder, 'data'))));
+
+describe.skipIf(!hasProgram('minio'))('blobs in S3', () => {
+  useS3();
+  // Two keys to a page, so that every listing has several.
+  keepsTheContract(() => new S3BlobStore(`s3://dogear/${path.basename(folder)}`, 2));
+});
+
+function keepsTheContract(open) {
   const put = (key, text, durability = 'durable') => open().put(key, Buffer.from(text), durability);
   const keys = async (parent) => (await open().list(parent)).map(({ key }) => key).sort();
   async function get(key, wanted = undefined) {
@@ -26,6 +37,11 @@ describe.each([['a directory', () => new DiskBlobStore(path.join(folder, 'data')
     expect(await get('a/b/c', { offset: 2, length: 3 })).toBe('234');
     expect(await get('a/b/c', { offset: 8, length: 5 })).toBe('89');
     expect(await get('a/b/c', { offset: 20, length: 5 })).toBe('');
+    const nothing = { offset: 0, length: 0 };
+    expect([await get('a/b/c', nothing), await get('a/none', nothing)]).toEqual(['', undefined]);
+    const first = { offset: 0, length: 1 };
+    expect([await get('empty', first), await get('a/none', first)]).toEqual(['', undefined]);
+    expect((await open().get('a/b/c')).buffer.byteLength).toBe(10);
     expect((await open().get('a/b/c', { offset: 3, length: 4 })).byteOffset).toBe(0);
   });
 
@@ -53,7 +69,7 @@ describe.each([['a directory', () => new DiskBlobStore(path.join(folder, 'data')
     await open().delete('a');
     expect([await keys('a'), await keys('ab')]).toEqual([[], ['ab/4']]);
   });
-});
+}
 
 test('a directory that cannot be used is unavailable, not empty or taken', async () => {
   writeFileSync(path.join(folder, 'file'), '');

@@ -4,6 +4,7 @@ import { chownSync, mkdtempSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { CreateBucketCommand, S3Client } from '@aws-sdk/client-s3';
 import { programPath, ROOT } from './programs.js';
 
 export interface Running {
@@ -64,8 +65,9 @@ export async function startProcess(
 /** The built command line, so `npm run build` must have run. */
 export const DOGEAR = path.join(ROOT, 'dist/api/cli/main.js');
 
-export function startDogear(args: string[]): Promise<Running> {
-  return startProcess(process.execPath, [DOGEAR, 'serve', '--port', '0', ...args], /listening on (\S+)\n/);
+export function startDogear(args: string[], variables: NodeJS.ProcessEnv = {}, command = 'serve'): Promise<Running> {
+  const env = { ...process.env, ...variables };
+  return startProcess(process.execPath, [DOGEAR, command, '--port', '0', ...args], /listening on (\S+)\n/, { env });
 }
 
 /** `folder` is where it keeps and finds what SAVE writes. */
@@ -74,6 +76,53 @@ export async function startRedis(port?: number, folder = tmpdir()): Promise<Runn
   const args = ['--port', chosen, '--bind', '127.0.0.1', '--save', '', '--appendonly', 'no'];
   const redis = await startProcess(programPath('redis-server'), args, /Ready to accept connections/, { cwd: folder });
   return { ...redis, url: `redis://127.0.0.1:${chosen}` };
+}
+
+export interface RunningS3 extends Running {
+  /** For `--data`. */
+  readonly data: string;
+  /** All that a client needs, so that it never looks for credentials elsewhere. */
+  readonly env: Record<string, string>;
+}
+
+/** MinIO with the bucket `dogear`. Its objects outlive it only if it is given a `folder`. */
+export async function startS3(port?: number, folder?: string): Promise<RunningS3> {
+  const address = `127.0.0.1:${port ?? (await freePort())}`;
+  const home = folder ?? scratchFolder();
+  const credentials = { accessKeyId: 'dogear', secretAccessKey: 'dogear-secret' };
+  const settings = {
+    HOME: home,
+    MINIO_ROOT_USER: credentials.accessKeyId,
+    MINIO_ROOT_PASSWORD: credentials.secretAccessKey,
+    MINIO_BROWSER: 'off',
+    MINIO_UPDATE: 'off',
+  };
+  const args = ['server', '--address', address, path.join(home, 'objects')];
+  const minio = await startProcess(programPath('minio'), args, /API: http/, { env: settings });
+  const [url, region] = [`http://${address}`, 'us-east-1'];
+  const client = new S3Client({ endpoint: url, region, credentials, forcePathStyle: true, maxAttempts: 10 });
+  await client.send(new CreateBucketCommand({ Bucket: 'dogear' })).catch((error: Error) => {
+    if (error.name !== 'BucketAlreadyOwnedByYou') throw error;
+  });
+  client.destroy();
+  return {
+    ...minio,
+    url,
+    data: 's3://dogear/data',
+    env: {
+      AWS_ENDPOINT_URL_S3: url,
+      AWS_REGION: region,
+      AWS_ACCESS_KEY_ID: credentials.accessKeyId,
+      AWS_SECRET_ACCESS_KEY: credentials.secretAccessKey,
+      AWS_SESSION_TOKEN: '',
+      AWS_PROFILE: '',
+      AWS_EC2_METADATA_DISABLED: 'true',
+    },
+    async stop(signal) {
+      await minio.stop(signal);
+      if (folder === undefined) removeFolder(home);
+    },
+  };
 }
 
 /** A new cluster with the C collation, in UTC. */

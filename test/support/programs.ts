@@ -7,6 +7,7 @@ const PACKAGES = {
   'redis-server': { conda: 'redis-server', apt: 'redis-server' },
   postgres: { conda: 'postgresql', apt: 'postgresql' },
   nginx: { conda: 'nginx', apt: 'nginx-light' },
+  minio: { conda: 'minio-server', apt: undefined },
   openssl: { conda: 'openssl', apt: 'openssl' },
 };
 
@@ -44,12 +45,12 @@ export function programPath(program: Program): string {
 /** Installs what is missing, without sudo: with apt when already root, or else from conda-forge. Returns what it could not. */
 export function obtainPrograms(programs = Object.keys(PACKAGES) as Program[]): Program[] {
   const missing = () => programs.filter((program) => !hasProgram(program));
-  const packages = (source: 'conda' | 'apt') => missing().map((program) => PACKAGES[program][source]);
+  const packages = (source: 'conda' | 'apt') => missing().flatMap((program) => PACKAGES[program][source] ?? []);
   const run = (command: string, ...args: string[]) =>
     spawnSync(command, args, { stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
 
-  if (missing().length > 0 && process.getuid?.() === 0 && locate('apt-get')) {
-    console.log(`Installing ${missing().join(', ')} with apt`);
+  if (packages('apt').length > 0 && process.getuid?.() === 0 && locate('apt-get')) {
+    console.log(`Installing ${packages('apt').join(', ')} with apt`);
     run('apt-get', 'update', '-qq');
     run('apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...packages('apt'));
   }

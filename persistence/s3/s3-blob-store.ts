@@ -1,0 +1,138 @@
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { paginateListObjectsV2, S3, S3ServiceException } from '@aws-sdk/client-s3';
+import type { BlobInfo, BlobStore, ByteRange } from '../../src/storage/blob-store.js';
+import { reaching } from '../unavailable.js';
+import { Outage } from './outage.js';
+
+/** For connecting, and for silence on a connection. The SDK has no limit of its own. */
+const TIMEOUT_MS = 3000;
+const CONFLICT_ATTEMPTS = 6;
+const PARALLEL_DELETES = 16;
+
+function statusOf(error: unknown): number | undefined {
+  return error instanceof S3ServiceException ? error.$metadata.httpStatusCode : undefined;
+}
+
+function createClient(): S3 {
+  const { AWS_ENDPOINT_URL_S3, AWS_ENDPOINT_URL } = process.env;
+  const hasEndpoint = [AWS_ENDPOINT_URL_S3, AWS_ENDPOINT_URL].some(Boolean);
+  // The SDK's notice about future releases would be the one line of the log that is not JSON.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+  return new S3({
+    // A store other than Amazon's seldom has a host name for each bucket, or a region.
+    ...(hasEndpoint && { forcePathStyle: true, region: process.env.AWS_REGION ?? 'us-east-1' }),
+    // The connection timeout includes the wait for a free socket, so there must always be one.
+    requestHandler: {
+      connectionTimeout: TIMEOUT_MS,
+      socketTimeout: TIMEOUT_MS,
+      httpAgent: { maxSockets: Infinity },
+      httpsAgent: { maxSockets: Infinity },
+    },
+    // Dogear checks what it reads against checksums of its own.
+    requestChecksumCalculation: 'WHEN_REQUIRED',
+    responseChecksumValidation: 'WHEN_REQUIRED',
+    expectContinueHeader: false,
+  });
+}
+
+/** The SDK's own collector may answer with a part of a shared buffer. */
+async function collect(body: Readable): Promise<Uint8Array> {
+  const chunks = (await body.toArray()) as Buffer[];
+  const bytes = new Uint8Array(chunks.reduce((sum, { length }) => sum + length, 0));
+  let filled = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, filled);
+    filled += chunk.length;
+  }
+  return bytes;
+}
+
+/** Blobs as objects below `s3://bucket/prefix`. The endpoint and credentials come from the SDK's usual sources. */
+export class S3BlobStore implements BlobStore {
+  private readonly s3 = createClient();
+  private readonly bucket: string;
+  private readonly prefix: string;
+  private readonly outage = new Outage(
+    () => this.s3.headObject(this.object('store.json')),
+    (error) => statusOf(error) === undefined,
+  );
+
+  constructor(
+    url: string,
+    private readonly keysPerPage = 1000,
+  ) {
+    const [bucket = '', ...folders] = url.slice('s3://'.length).split('/').filter(Boolean);
+    this.bucket = bucket;
+    this.prefix = folders.map((folder) => `${folder}/`).join('');
+  }
+
+  get(key: string, range?: ByteRange): Promise<Uint8Array | undefined> {
+    return this.attempt(async () => {
+      // HTTP has no empty range, and a store answers a malformed one with the whole object.
+      const Range = range && `bytes=${range.offset}-${range.offset + Math.max(range.length, 1) - 1}`;
+      try {
+        const { Body } = await this.s3.getObject({ ...this.object(key), Range });
+        return (await collect(Body as Readable)).subarray(0, range?.length);
+      } catch (error) {
+        // A missing bucket is a 404 too, and must not pass for an empty one.
+        if ((error as Error).name === 'NoSuchKey') return undefined;
+        if (statusOf(error) === 416) return new Uint8Array(0);
+        throw error;
+      }
+    });
+  }
+
+  async put(key: string, bytes: Uint8Array): Promise<void> {
+    await this.attempt(() => this.s3.putObject({ ...this.object(key), Body: bytes }));
+  }
+
+  /** The SDK sends a put again if its answer is lost, so the blob that refuses this one may be the caller's own. */
+  putIfAbsent(key: string, bytes: Uint8Array): Promise<boolean> {
+    return this.attempt(async () => {
+      for (let attempt = 1; ; attempt++) {
+        try {
+          await this.s3.putObject({ ...this.object(key), Body: bytes, IfNoneMatch: '*' });
+          return true;
+        } catch (error) {
+          if (statusOf(error) === 412) return false;
+          // A 409 says that another request for the key was under way, not that it won.
+          if (statusOf(error) !== 409 || attempt === CONFLICT_ATTEMPTS) throw error;
+          await sleep(Math.random() * 20 * 2 ** attempt);
+        }
+      }
+    });
+  }
+
+  list(folder: string): Promise<BlobInfo[]> {
+    return this.attempt(async () => {
+      const blobs: BlobInfo[] = [];
+      const pages = paginateListObjectsV2(
+        { client: this.s3, pageSize: this.keysPerPage },
+        { Bucket: this.bucket, Prefix: `${this.prefix}${folder}/` },
+      );
+      for await (const { Contents = [] } of pages) {
+        for (const { Key = '', LastModified } of Contents)
+          blobs.push({ key: Key.slice(this.prefix.length), modified: Number(LastModified) });
+      }
+      return blobs;
+    });
+  }
+
+  /** Object by object, because stores disagree on the checksum that a bulk delete needs. */
+  async delete(key: string): Promise<void> {
+    const keys = [...(await this.list(key)).map((blob) => blob.key), key];
+    while (keys.length > 0) {
+      const some = keys.splice(0, PARALLEL_DELETES);
+      await this.attempt(() => Promise.all(some.map((one) => this.s3.deleteObject(this.object(one)))));
+    }
+  }
+
+  private object(key: string) {
+    return { Bucket: this.bucket, Key: this.prefix + key };
+  }
+
+  private attempt<T>(operation: () => Promise<T>): Promise<T> {
+    return reaching('data store', this.outage.guard(operation));
+  }
+}
