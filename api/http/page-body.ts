@@ -1,16 +1,27 @@
 import type { Page } from '../../src/cursors/cursors.js';
 import type { RowConsumer } from '../../src/cursors/reader.js';
+import { END_OF_STREAM, schemaMessage } from '../../src/formats/arrow/messages.js';
+import { RecordBatchWriter } from '../../src/formats/arrow/record-batch.js';
 import { ByteSink } from '../../src/formats/byte-sink.js';
-import type { ResultFormat } from '../../src/formats/result-format.js';
+import { type FormatOptions, type ResultFormat, resultFormat } from '../../src/formats/result-format.js';
+import type { ResultColumn } from '../../src/plan/logical.js';
 import { LIMITS } from '../../src/types/limits.js';
 import type { Batch } from '../../src/vector/batch.js';
+import type { PageOptions } from './page-options.js';
 
 /** The bytes of one page. */
-export class PageBody implements RowConsumer {
+export interface PageBody extends RowConsumer {
+  readonly sink: ByteSink;
+  /** Completes the bytes in `sink`. In a streamed result, only the last page ends the reply. */
+  finish(page: Page<PageBody>, endsReply: boolean): void;
+}
+
+class TextBody implements PageBody {
   readonly sink = new ByteSink();
 
   constructor(
     private readonly format: ResultFormat,
+    private readonly isDocument: boolean,
     withOpening: boolean,
   ) {
     if (withOpening) this.sink.write(format.opening);
@@ -25,7 +36,8 @@ export class PageBody implements RowConsumer {
   }
 
   /** Ends a JSON page with the fields that follow `data`. */
-  closeDocument(page: Page<PageBody>): void {
+  finish(page: Page<PageBody>): void {
+    if (!this.isDocument) return;
     const fields = JSON.stringify({
       offset: page.offset,
       has_more: page.next !== null,
@@ -40,4 +52,43 @@ export class PageBody implements RowConsumer {
     if (page.rows > 0) this.sink.length--;
     this.sink.write(`],${fields.slice(1)}`);
   }
+}
+
+/** A page's rows are one record batch of an Arrow IPC stream. */
+class ArrowBody implements PageBody {
+  readonly sink = new ByteSink();
+  private readonly writer: RecordBatchWriter;
+
+  constructor(columns: readonly ResultColumn[], withOpening: boolean) {
+    if (withOpening) this.append(schemaMessage(columns));
+    this.writer = new RecordBatchWriter(columns, LIMITS.pageBytes - this.sink.length);
+  }
+
+  write(batch: Batch): number {
+    return this.writer.add(batch);
+  }
+
+  get isFull(): boolean {
+    return this.writer.isFull;
+  }
+
+  finish({ rows }: Page<PageBody>, endsReply: boolean): void {
+    if (rows > 0) this.writer.write((length) => this.extend(length).fill(0));
+    if (endsReply) this.append(END_OF_STREAM);
+  }
+
+  private extend(length: number): Uint8Array {
+    const { sink } = this;
+    sink.reserve(length + END_OF_STREAM.length);
+    return sink.bytes.subarray(sink.length, (sink.length += length));
+  }
+
+  private append(bytes: Uint8Array): void {
+    this.extend(bytes.length).set(bytes);
+  }
+}
+
+export function createPageBody(columns: readonly ResultColumn[], options: PageOptions, withOpening: boolean): PageBody {
+  if (options.format === 'arrow') return new ArrowBody(columns, withOpening);
+  return new TextBody(resultFormat(columns, options as FormatOptions), options.format === 'json', withOpening);
 }

@@ -1,15 +1,16 @@
 import type { Request } from 'express';
 import { z } from 'zod';
 import { type FormatOptions, FORMATS } from '../../src/formats/result-format.js';
-import { unsupported } from '../../src/types/errors.js';
 import { LIMITS } from '../../src/types/limits.js';
 import { flag, oneOf, text, validated, wholeNumber } from './input.js';
+
+const PAGE_FORMATS = [...FORMATS, 'arrow'] as const;
 
 /** The options that a link to the next page keeps. */
 const kept = {
   limit: wholeNumber(1, LIMITS.pageRows),
   shape: oneOf(['objects', 'arrays']),
-  format: oneOf(FORMATS),
+  format: oneOf(PAGE_FORMATS),
   count: flag,
   bigints: oneOf(['auto', 'string']),
   wait_ms: wholeNumber(0, LIMITS.waitMs),
@@ -28,7 +29,8 @@ const schema = z
   })
   .partial();
 
-export interface PageOptions extends FormatOptions {
+export interface PageOptions extends Omit<FormatOptions, 'format'> {
+  readonly format: (typeof PAGE_FORMATS)[number];
   /** Undefined if the whole result is to be streamed. */
   readonly limit: number | undefined;
   readonly offset?: number;
@@ -47,10 +49,10 @@ export const MEDIA_TYPES = {
   ndjson: 'application/x-ndjson',
   csv: 'text/csv',
   'csv-raw': 'text/csv',
+  arrow: 'application/vnd.apache.arrow.stream',
 } as const;
 
-const ARROW_TYPES = ['application/vnd.apache.arrow.stream', 'application/vnd.apache.arrow.file'];
-const OFFERED = [MEDIA_TYPES.json, MEDIA_TYPES.ndjson, MEDIA_TYPES.csv, ...ARROW_TYPES];
+const OFFERED = [MEDIA_TYPES.json, MEDIA_TYPES.ndjson, MEDIA_TYPES.csv, MEDIA_TYPES.arrow];
 
 /** Undefined for JSON, the default. */
 function acceptedFormat(request: Request): string | undefined {
@@ -58,12 +60,11 @@ function acceptedFormat(request: Request): string | undefined {
   if (accept === undefined || accept === '*/*' || accept === MEDIA_TYPES.json) return undefined;
   const type = request.accepts(OFFERED);
   if (type === false || type === MEDIA_TYPES.json) return undefined;
-  return FORMATS.find((format) => MEDIA_TYPES[format] === type) ?? 'arrow';
+  return PAGE_FORMATS.find((format) => MEDIA_TYPES[format] === type);
 }
 
 export function pageOptions(request: Request, fields: Record<string, unknown>): PageOptions {
   fields.format ??= acceptedFormat(request);
-  if (fields.format === 'arrow') throw unsupported('the arrow format');
   const given = validated(schema, fields);
   const { format = 'json', shape = 'objects', bigints = 'auto', count = false, offset, cursor, snapshot } = given;
   // Each value is a number or a fixed word, so none needs escaping.

@@ -1,12 +1,12 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Request, Response } from 'express';
 import type { Cursors, Page, PageRequest } from '../../src/cursors/cursors.js';
-import { resultFormat } from '../../src/formats/result-format.js';
 import { Deadline } from '../../src/runtime/deadline.js';
 import type { Parameter } from '../../src/sql/binding.js';
+import { Ticket, tooBusy } from './admission.js';
 import { cursorUrl } from './links.js';
 import { LOCAL_CALLER } from './loopback.js';
-import { PageBody } from './page-body.js';
+import { createPageBody, type PageBody } from './page-body.js';
 import { MEDIA_TYPES, type PageOptions } from './page-options.js';
 import { writeOut } from './write-out.js';
 
@@ -26,10 +26,10 @@ export class Pager {
   async open(sql: string, parameters: readonly Parameter[]): Promise<void> {
     const { snapshot, ttlMs, offset } = this.options;
     const page = await this.cursors.open({ sql, parameters, snapshot, ttlMs }, this.firstRequest(offset));
-    if (!this.isStream(page)) return this.send(page);
-    // Nobody else has the token of a cursor that is streamed from its opening.
+    if (!this.isStream(page) && !this.isRefused(page) && !this.response.destroyed) return this.send(page);
+    // Nobody has the token of a cursor that is streamed from its opening, refused, or abandoned.
     const token = page.next ?? page.previous;
-    await this.stream(page).finally(
+    await this.answer(page).finally(
       async () => token && this.cursors.close(token, LOCAL_CALLER).catch(() => undefined),
     );
   }
@@ -41,7 +41,17 @@ export class Pager {
       this.firstRequest(sql === undefined ? this.options.offset : undefined),
       sql,
     );
+    return this.answer(page);
+  }
+
+  private async answer(page: Page<PageBody>): Promise<void> {
+    if (this.isRefused(page)) throw tooBusy();
     return this.isStream(page) ? this.stream(page) : this.send(page);
+  }
+
+  /** A redirect would bring the client back at once, to a server that has no room for its query. */
+  private isRefused({ rows, next }: Page<PageBody>): boolean {
+    return rows === 0 && next !== null && Ticket.of(this.response).wasCrowdedOut;
   }
 
   private firstRequest(offset: number | undefined): PageRequest<PageBody> {
@@ -54,11 +64,15 @@ export class Pager {
     waitMs: number,
     withOpening: boolean,
   ): PageRequest<PageBody> {
+    const { response } = this;
+    const ticket = Ticket.of(response);
+    const mustStop = () =>
+      response.destroyed || (!response.headersSent && (ticket.isDraining || ticket.isCrowdedOut()));
     return {
       ...rows,
       owner: LOCAL_CALLER,
-      deadline: new Deadline(waitMs, () => this.response.destroyed),
-      createConsumer: (columns) => new PageBody(resultFormat(columns, this.options), withOpening),
+      deadline: new Deadline(waitMs, mustStop),
+      createConsumer: (columns) => new PageBody(resultFormat(columns, this.options), withOpening, ticket),
     };
   }
 
