@@ -7,6 +7,7 @@ import { type FormatOptions, type ResultFormat, resultFormat } from '../../src/f
 import type { ResultColumn } from '../../src/plan/logical.js';
 import { LIMITS } from '../../src/types/limits.js';
 import type { Batch } from '../../src/vector/batch.js';
+import type { Ticket } from './admission.js';
 import type { PageOptions } from './page-options.js';
 
 /** The bytes of one page. */
@@ -23,12 +24,15 @@ class TextBody implements PageBody {
     private readonly format: ResultFormat,
     private readonly isDocument: boolean,
     withOpening: boolean,
+    private readonly ticket: Ticket,
   ) {
     if (withOpening) this.sink.write(format.opening);
   }
 
   write(batch: Batch): number {
-    return this.format.rows.write(batch, this.sink, LIMITS.pageBytes);
+    const rows = this.format.rows.write(batch, this.sink, LIMITS.pageBytes);
+    this.ticket.holdPage(this.sink.length);
+    return rows;
   }
 
   get isFull(): boolean {
@@ -59,13 +63,20 @@ class ArrowBody implements PageBody {
   readonly sink = new ByteSink();
   private readonly writer: RecordBatchWriter;
 
-  constructor(columns: readonly ResultColumn[], withOpening: boolean) {
+  constructor(
+    columns: readonly ResultColumn[],
+    withOpening: boolean,
+    private readonly ticket: Ticket,
+  ) {
     if (withOpening) this.append(schemaMessage(columns));
     this.writer = new RecordBatchWriter(columns, LIMITS.pageBytes - this.sink.length);
   }
 
   write(batch: Batch): number {
-    return this.writer.add(batch);
+    const rows = this.writer.add(batch);
+    // The values are held once as they are collected, and again in the sink.
+    this.ticket.holdPage(this.writer.bytes * 2);
+    return rows;
   }
 
   get isFull(): boolean {
@@ -88,7 +99,12 @@ class ArrowBody implements PageBody {
   }
 }
 
-export function createPageBody(columns: readonly ResultColumn[], options: PageOptions, withOpening: boolean): PageBody {
-  if (options.format === 'arrow') return new ArrowBody(columns, withOpening);
-  return new TextBody(resultFormat(columns, options as FormatOptions), options.format === 'json', withOpening);
+export function createPageBody(
+  columns: readonly ResultColumn[],
+  options: PageOptions,
+  withOpening: boolean,
+  ticket: Ticket,
+): PageBody {
+  if (options.format === 'arrow') return new ArrowBody(columns, withOpening, ticket);
+  return new TextBody(resultFormat(columns, options as FormatOptions), options.format === 'json', withOpening, ticket);
 }

@@ -72,7 +72,7 @@ export class Pager {
       ...rows,
       owner: LOCAL_CALLER,
       deadline: new Deadline(waitMs, mustStop),
-      createConsumer: (columns) => new PageBody(resultFormat(columns, this.options), withOpening, ticket),
+      createConsumer: (columns) => createPageBody(columns, this.options, withOpening, ticket),
     };
   }
 
@@ -83,7 +83,7 @@ export class Pager {
   private headers({ total, snapshot }: Page<PageBody>): OutgoingHttpHeaders {
     const { format } = this.options;
     const headers: OutgoingHttpHeaders = {
-      'Content-Type': `${MEDIA_TYPES[format]}; charset=utf-8`,
+      'Content-Type': format === 'arrow' ? MEDIA_TYPES.arrow : `${MEDIA_TYPES[format]}; charset=utf-8`,
       'Cache-Control': 'no-store',
     };
     if (format === 'json') return headers;
@@ -104,7 +104,7 @@ export class Pager {
       headers.Link = `<${url}>; rel="next"`;
       headers['Dogear-Next-Cursor'] = next;
     }
-    if (options.format === 'json') body.closeDocument(page);
+    body.finish(page, true);
     headers['Content-Length'] = body.sink.length;
     response.writeHead(200, headers).end(body.sink.contents(), () => body.sink.release());
   }
@@ -114,6 +114,7 @@ export class Pager {
     const { response } = this;
     response.writeHead(200, this.headers(first));
     for (let page = first; ;) {
+      page.consumer.finish(page, page.next === null);
       const { sink } = page.consumer;
       const writing = writeOut(response, sink.contents());
       // A slow reader is not an idle one.

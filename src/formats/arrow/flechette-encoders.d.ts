@@ -1,4 +1,5 @@
-// Flechette's public API writes only whole tables. Its encoders of single messages ship apart from their types.
+// Flechette's public API writes only whole tables. Its encoders of single messages ship apart from their types, and may
+// change in any release, which is why package.json pins the version.
 
 declare module '@uwdata/flechette/src/encode/builder.js' {
   export * from '@uwdata/flechette/dist/types/encode/builder.js';

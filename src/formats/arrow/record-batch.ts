@@ -88,6 +88,11 @@ export class RecordBatchWriter {
     return this.collector.add(batch);
   }
 
+  /** About the size of the rows so far. */
+  get bytes(): number {
+    return this.collector.bytes;
+  }
+
   get isFull(): boolean {
     return this.collector.isFull;
   }

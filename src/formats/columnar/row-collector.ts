@@ -36,7 +36,7 @@ function textLength({ entries: { offsets }, values, nulls }: TextColumn, row: nu
  */
 export class RowCollector {
   rows = 0;
-  private bytes = 0;
+  bytes = 0;
   private readonly rowBytes: number;
   private readonly flags: (Uint8Array | null)[];
   /** The positions of numerics that are written as text. */

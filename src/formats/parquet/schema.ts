@@ -22,11 +22,8 @@ function decimalElement({ precision, scale }: DecimalType): ElementType {
 
 const ELEMENTS = {
   boolean: { type: 'BOOLEAN' },
-  smallint: {
-    type: 'INT32',
-    converted_type: 'INT_16',
-    logical_type: { type: 'INTEGER', bitWidth: 16, isSigned: true },
-  },
+  // The library writes the width of the logical type INTEGER as an i32, where readers insist on an i8.
+  smallint: { type: 'INT32', converted_type: 'INT_16' },
   integer: { type: 'INT32' },
   bigint: { type: 'INT64' },
   real: { type: 'FLOAT' },
