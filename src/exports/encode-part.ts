@@ -34,10 +34,10 @@ export function compressed(bytes: Uint8Array, compression: Compression): Uint8Ar
 
 /** Computes the bytes of one step of a section, on any thread. They depend only on the message. */
 export async function encodePart(message: PartMessage, resources: ThreadResources): Promise<Answer<EncodedPart>> {
-  const { budgets } = message.query;
-  const input = buildOperators(message.root, await contextFor(message.query, resources), message.prepared);
-  const writer = FILE_FORMATS[message.format].createPart(message.columns, budgets.taskBytes);
-  const { resume, rows } = await feedSink(input, message, writer, budgets);
+  const context = await contextFor(message.query, resources);
+  const input = buildOperators(message.root, context, message.prepared);
+  const writer = FILE_FORMATS[message.format].createPart(message.columns, context.budgets.taskBytes);
+  const { resume, rows } = await feedSink(input, message, writer, context);
   if (rows[0] === 0) return { value: { rows: 0, length: 0, sha256: '', resume } };
   const { bytes: plain, note } = writer.finish();
   const bytes = compressed(plain, message.compression);

@@ -140,8 +140,8 @@ function kernelRunner<T>(output: (result: Result, expression: Expression) => Out
   return (expression: Expression, batch: Batch, ordinal?: number) => run(expression, batch, ordinal);
 }
 
-/** The rows for which a predicate is true. Throws a `RowError`. */
-export const selectRows = kernelRunner<Int32Array>(selectionOutput);
+/** The rows for which a predicate is true, by one kernel however large. Throws a `RowError`. */
+export const selectByKernel = kernelRunner<Int32Array>(selectionOutput);
 
 const computeColumn = kernelRunner<Column>(columnOutput);
 

@@ -226,13 +226,15 @@ export abstract class Breaker<
 
   protected async writeRun(spill: string, rows: Batch | undefined, tag: number): Promise<SpillResult> {
     const { spills, budgets } = this.context;
-    const file = encodeRun(rows ?? batchOf([], 0), rows ? this.runKeys : [], budgets.blockBytes, tag);
+    // Each column of each block is several objects once it is read, so very wide rows get larger blocks.
+    const blockBytes = budgets.blockBytes * Math.ceil((rows?.columns.length ?? 1) / 100);
+    const file = encodeRun(rows ?? batchOf([], 0), rows ? this.runKeys : [], blockBytes, tag);
     return { kind: 'spill', size: file.length, held: await spills.write(spill, file), resume: null, rows: [] };
   }
 
   private async writePartial(request: Extract<TaskRequest, { kind: 'partial' }>): Promise<SpillResult> {
     const sink = this.createSink();
-    const { resume, rows } = await feedSink(this.inputs[0], request, sink, this.context.budgets);
+    const { resume, rows } = await feedSink(this.inputs[0], request, sink, this.context);
     const result = await this.writeRun(request.spill, rows[0] > 0 ? sink.finish() : undefined, resume ? CONTINUED : 0);
     return { ...result, resume, rows };
   }

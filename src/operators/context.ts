@@ -56,6 +56,8 @@ export interface Context {
   readonly spills: Spills;
   /** Rows to put in a batch. Outside tasks it follows the page size, and it never changes the answer. */
   batchRows: number;
+  /** Its one element becomes 1, for all threads, when nobody waits for the query's spills any more. */
+  readonly abandoned?: Int32Array;
   /** How many tasks to keep in flight. With 1, nothing is started before it is needed. */
   readonly window: number;
   run(task: Task): Promise<TaskResult>;

@@ -1,5 +1,7 @@
 import { columnsOf, isTrue } from '../expressions/expression.js';
-import { RowError, selectRows } from '../expressions/kernel.js';
+import { RowError } from '../expressions/kernel.js';
+import { selectRows } from '../expressions/select.js';
+import { rowsForStep } from '../expressions/step-size.js';
 import type { JoinNode } from '../plan/physical.js';
 import { type Batch, batchOf, gatherColumn, gatherInts, gatherOrNull, sliceColumn } from '../vector/batch.js';
 import { type Column, isCounting } from '../vector/column.js';
@@ -118,8 +120,11 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
       const columns: Column[] = [];
       for (const position of columnsOf([condition]))
         columns[position] = this.columnOf(position, batch, table, candidates);
+      const pairs = batchOf(columns, length);
+      most = rowsForStep(condition, pairs);
+      if (most < length) continue;
       try {
-        const kept = selectRows(condition, batchOf(columns, length));
+        const kept = selectRows(condition, pairs);
         if (kept.length === length) return { candidates, matches: candidates };
         const matches = {
           probeRows: gatherInts(candidates.probeRows, kept),

@@ -1,5 +1,4 @@
-import type { Budgets } from '../plan/budgets.js';
-import type { Saved } from './context.js';
+import type { Context, Saved } from './context.js';
 import { type Input, savedRows } from './operator.js';
 import type { Sink } from './sinks/sink.js';
 import { Blocked, Turn } from './step.js';
@@ -32,7 +31,7 @@ export async function feedSink(
   input: Input,
   { morsels, resume }: Assignment,
   sink: Pick<Sink, 'add' | 'isFull'>,
-  budgets: Budgets,
+  { budgets, abandoned }: Context,
 ): Promise<{ resume: Saved | null; rows: number[] }> {
   if (resume) {
     input.restore(resume);
@@ -44,6 +43,7 @@ export async function feedSink(
   const turn = new Turn();
   let ended = false;
   for (let work = 0; !ended && work < budgets.taskWork && (work === 0 || !sink.isFull);) {
+    if (abandoned && Atomics.load(abandoned, 0) === 1) throw new Error('the task is no longer wanted');
     const step = input.peek();
     if (step instanceof Blocked) {
       await step.until;

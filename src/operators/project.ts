@@ -1,7 +1,8 @@
 import { isVolatile } from '../expressions/expression.js';
 import { evaluate, untilError } from '../expressions/kernel.js';
+import { rowsForStep } from '../expressions/step-size.js';
 import type { ProjectNode } from '../plan/physical.js';
-import { batchOf } from '../vector/batch.js';
+import { batchOf, sliceBatch } from '../vector/batch.js';
 import { Operator } from './operator.js';
 import type { Step } from './step.js';
 
@@ -12,8 +13,9 @@ export class Project extends Operator<ProjectNode> {
     const [input] = this.inputs;
     const step = input.peek();
     if (step.kind !== 'batch') return step;
-    const { result: columns, length } = untilError(step, (rows) =>
-      this.node.expressions.map((expression) => evaluate(expression, rows, input.rows)),
+    const { result: columns, length } = untilError(
+      sliceBatch(step, 0, rowsForStep(this.node.expressions, step)),
+      (rows) => this.node.expressions.map((expression) => evaluate(expression, rows, input.rows)),
     );
     input.take(length);
     return batchOf(columns, length);

@@ -47,7 +47,7 @@ export class Execution {
   private readonly context: Context;
   private readonly turn = new Turn();
   private readonly started = performance.now();
-  private closed = false;
+  private abandoned: Int32Array | undefined;
 
   constructor(
     private readonly runtime: Runtime,
@@ -101,9 +101,9 @@ export class Execution {
     }
   }
 
-  /** Gives up the tasks that have not started. */
+  /** Gives up the tasks that are still writing spills. */
   close(): void {
-    this.closed = true;
+    if (this.abandoned) Atomics.store(this.abandoned, 0, 1);
   }
 
   private checkAllowance(maySpill: boolean): void {
@@ -127,11 +127,19 @@ export class Execution {
   private async runTask(task: Task): Promise<TaskResult> {
     const { scheduler } = this.runtime;
     const { spills, snapshot, budgets } = this.context;
-    if (!scheduler || (task.light && scheduler.keepsLightTasks)) return performTask(task, taskContext(this.context));
-    const query = { snapshot: snapshot.number, budgets, spillFolder: spills.folder, heldSpills: spills.held };
+    const abandoned = (this.abandoned ??= new Int32Array(new SharedArrayBuffer(4)));
+    if (!scheduler || (task.light && scheduler.keepsLightTasks))
+      return performTask(task, taskContext({ ...this.context, abandoned }));
+    const query = {
+      snapshot: snapshot.number,
+      budgets,
+      spillFolder: spills.folder,
+      heldSpills: spills.held,
+      abandoned,
+    };
     const message: TaskMessage = { kind: 'task', query, task };
     // Other requests may be waiting for the same chunk, so it is never dropped.
     if (task.request.kind === 'chunk') return resultOf(await scheduler.run(message, 'chunk'));
-    return resultOf(await scheduler.run(message, this.options.priority ?? 'query', () => !this.closed));
+    return resultOf(await scheduler.run(message, this.options.priority ?? 'query', () => abandoned[0] === 0));
   }
 }

@@ -22,6 +22,7 @@ export interface QueryReference {
   readonly budgets: Budgets;
   readonly spillFolder: string;
   readonly heldSpills?: Map<string, Uint8Array>;
+  readonly abandoned?: Int32Array;
 }
 
 export interface TaskMessage {
@@ -42,7 +43,14 @@ export function taskContext(owner: Omit<Context, 'batchRows' | 'window' | 'run'>
 
 export async function contextFor(query: QueryReference, { blobs, catalog, cache }: ThreadResources): Promise<Context> {
   const spills = new Spills(blobs, query.spillFolder, query.heldSpills);
-  return taskContext({ snapshot: await catalog.at(query.snapshot), budgets: query.budgets, blobs, cache, spills });
+  return taskContext({
+    snapshot: await catalog.at(query.snapshot),
+    budgets: query.budgets,
+    abandoned: query.abandoned,
+    blobs,
+    cache,
+    spills,
+  });
 }
 
 /** Runs a task on the calling thread. */

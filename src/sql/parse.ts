@@ -1,11 +1,17 @@
 import { hasSqlDetails, loadModule, type Node, parseSync } from 'libpg-query';
 import { limitError, sqlError, unsupported } from '../types/errors.js';
+import { LIMITS } from '../types/limits.js';
 import { checkedText } from '../types/text.js';
 
 await loadModule();
 
 /** The statements of an SQL text, as PostgreSQL's own parser sees them. */
 export function parseSql(sql: string): Node[] {
+  if (Buffer.byteLength(sql) > LIMITS.sqlBytes) {
+    throw limitError('program_limit_exceeded', `the SQL text is longer than ${LIMITS.sqlBytes} bytes`, {
+      hint: 'Load many rows as CSV, with POST /v1/tables/{name}/rows.',
+    });
+  }
   if (checkedText(sql).trim() === '') return [];
   try {
     return (parseSync(sql).stmts ?? []).flatMap(({ stmt }) => stmt ?? []);

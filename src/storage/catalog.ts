@@ -135,6 +135,10 @@ export class Catalog {
       const { tables } = await this.at(number);
       const summary: Summary = { tables: [...tables.values()], receipts: [...this.receipts.values()] };
       await this.blobs.put(numbered('summaries', number), encodeRecord(summary));
+      // Each summary replaces the last whose ordinal has as many trailing zero bits, so older ones thin out.
+      const ordinal = number / SUMMARY_INTERVAL;
+      const replaced = ordinal - 2 * (ordinal & -ordinal);
+      if (replaced > 0) await this.blobs.delete(numbered('summaries', replaced * SUMMARY_INTERVAL));
     } catch (error) {
       if (!(error instanceof DogearError)) throw error;
     }

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { RowBuffer } from '../operators/sinks/sink.js';
-import { spillFolder, Spills } from '../operators/spills/spills.js';
+import { Spills } from '../operators/spills/spills.js';
 import { planQuery } from '../optimizer/optimize.js';
 import type { PlanNode } from '../plan/physical.js';
 import { Deadline } from '../runtime/deadline.js';
@@ -9,11 +9,12 @@ import { bindWrite, type Write } from '../sql/bind-write.js';
 import { Binding, type Parameter, presentCircumstances } from '../sql/binding.js';
 import { parseSql } from '../sql/parse.js';
 import type { Segment } from '../storage/table.js';
-import { quoted, sqlError } from '../types/errors.js';
+import { DogearError, quoted, sqlError } from '../types/errors.js';
 import { type Batch, sliceBatch } from '../vector/batch.js';
 import type { Committed } from './committer.js';
 import { type Draft, notNullViolation } from './draft.js';
 import { SEGMENT_BYTES, type WriteEnvironment } from './environment.js';
+import { STAGING_FOLDER } from './staged-file.js';
 
 export interface StatementResult {
   readonly command: Write['command'];
@@ -25,15 +26,16 @@ function scannedTables(node: PlanNode): string[] {
 }
 
 /** The rows of an execution, in pieces the size of a segment. */
-async function* segmentsOf(execution: Execution, segmentRows: number): AsyncGenerator<Batch> {
-  const never = new Deadline(Infinity);
-  for (let step = await execution.pull(never); step.kind === 'batch';) {
+async function* segmentsOf(execution: Execution, { segmentRows, mustStop }: WriteEnvironment): AsyncGenerator<Batch> {
+  const deadline = new Deadline(Infinity, mustStop);
+  const pull = async () => {
+    const step = await execution.pull(deadline);
+    if (step.kind === 'paused') throw new DogearError('too_busy', 'the write was given up; nothing was written');
+    return step;
+  };
+  for (let step = await pull(); step.kind === 'batch';) {
     const buffer = new RowBuffer(SEGMENT_BYTES, (rows) => rows);
-    for (
-      let room = segmentRows;
-      step.kind === 'batch' && room > 0 && !buffer.isFull;
-      step = await execution.pull(never)
-    ) {
+    for (let room = segmentRows; step.kind === 'batch' && room > 0 && !buffer.isFull; step = await pull()) {
       const taken = buffer.add(sliceBatch(step, 0, room));
       execution.root.take(taken);
       room -= taken;
@@ -52,11 +54,11 @@ async function insert(
   for (const name of scannedTables(plan.root)) draft.table(name, 'rows');
   // Worker threads see only committed snapshots.
   const runtime = draft.changes.length === 0 ? environment.runtime : { ...environment.runtime, scheduler: undefined };
-  const spills = new Spills(runtime.blobs, spillFolder(randomUUID()));
+  const spills = new Spills(runtime.blobs, `${STAGING_FOLDER}/${randomUUID()}`);
   const execution = new Execution(runtime, { plan, snapshot: draft.snapshot, spills });
   const segments: Segment[] = [];
   try {
-    for await (const rows of segmentsOf(execution, environment.segmentRows)) {
+    for await (const rows of segmentsOf(execution, environment)) {
       const violated = table.columns.find(({ notNull }, at) => notNull && rows.columns[at].nulls?.includes(1));
       if (violated) throw notNullViolation(table.name, violated.name);
       segments.push(await draft.writeSegment(table.columns, rows));

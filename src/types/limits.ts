@@ -1,7 +1,9 @@
 /** The fixed limits on input. docs/api.md lists them for users. */
 export const LIMITS = {
-  /** A JSON request body, and so the SQL text and parameters in it. */
+  /** A JSON request body, and so the parameters in it. */
   requestBytes: 16 * 2 ** 20,
+  /** Parsing and binding hold the main thread for about half a second a megabyte. */
+  sqlBytes: 2 * 2 ** 20,
   /** Nesting of expressions, joins and subqueries. */
   sqlDepth: 400,
   /** Operators and operands in one expression, not counting the constants of an IN list. */

@@ -118,6 +118,11 @@ function concatColumns(parts: readonly Column[], length: number, textBytes = 0):
   return builder.column();
 }
 
+/** The same values, holding no text but their own. */
+export function withOwnText(column: Column): Column {
+  return column.form === 'text' ? concatColumns([column], column.values.length) : column;
+}
+
 /** Where the parts use most of their entries, or share them, the entries are joined and no row's text is copied. */
 function concatText(parts: readonly TextColumn[], length: number): Column {
   const firstCodes = new Map<TextEntries, number>();

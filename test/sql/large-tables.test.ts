@@ -14,7 +14,13 @@ const TABLES_SQL = `
     round(id * 31 % 977 / 8.0, id % 977 % 4), (id * 13 % 4099 - 2000) / 4.0, nullif('tag ' || id % 11, 'tag 3'),
     'é' || id * 10007 % 20011, date '1969-01-01' + id % 900
   FROM (SELECT a.d + b.d * 10 + c.d * 100 + e.d * 1000 + g.d * 10000 AS id
-    FROM digits a, digits b, digits c, digits e, digits g WHERE g.d < 2) ids ORDER BY id;`;
+    FROM digits a, digits b, digits c, digits e, digits g WHERE g.d < 2) ids ORDER BY id;
+  CREATE TABLE docs (id integer, body text);
+  INSERT INTO docs
+  SELECT id, CASE WHEN id % 50 > 0 THEN id % 3 || substr('${'é'.repeat(700)}', 1, 500 + id % 40) || id * 37 % 101 END
+  FROM events WHERE id < 600;`;
+
+const terms = (count, term, word) => Array.from({ length: count }, (_, at) => term(at)).join(` ${word} `);
 
 const SMALL_BUDGETS = {
   ...BUDGETS,
@@ -44,7 +50,12 @@ describe.skipIf(!hasProgram('postgres'))('20,000 rows', () => {
     'SELECT tag, day, count(DISTINCT k) FROM events GROUP BY 1, 2 ORDER BY 1, 2',
     'SELECT a.id, b.t FROM events a FULL JOIN events b ON a.k = b.id AND a.f < b.f ORDER BY 1, 2',
     'SELECT a.tag, count(*), sum(a.n * b.n) FROM events a JOIN events b USING (k) GROUP BY 1 ORDER BY 1',
-  ])('%s', async (sql) => {
+    'SELECT id FROM docs ORDER BY body, id DESC',
+    'SELECT id FROM docs ORDER BY id % 2, body DESC, id',
+    "SELECT a.id, b.id FROM docs a JOIN docs b ON a.body = b.body AND a.body || b.id LIKE '%7' ORDER BY 1, 2",
+    `SELECT id FROM events WHERE ${terms(150, (at) => `(k = ${at * 7} AND tag = 'tag ${at % 11}')`, 'OR')} ORDER BY 1`,
+    `SELECT id FROM events WHERE ${terms(150, (at) => `(k <> ${at} OR f > ${at})`, 'AND')} ORDER BY 1`,
+  ])('query %#', async (sql) => {
     // As text, because comparing this many arrays takes seconds.
     const expected = JSON.stringify((await oracle.answer(sql)).rows);
     expect(JSON.stringify(await engine.run(define(sql, snapshot))) === expected, 'usual plan').toBe(true);

@@ -41,6 +41,7 @@ test.each([
     nest(40, (inner) => `SELECT t || t AS t FROM (${inner}) s`, "SELECT 'a' AS t"),
     '54000',
   ],
+  ['too long a text', `SELECT '${'x'.repeat(LIMITS.sqlBytes)}'`, '54000'],
   ['no statement', ' -- nothing', '42601'],
   ['two statements', 'SELECT 1; SELECT 2', '42601'],
   ['a write', 'DROP TABLE t', '25006'],

@@ -1,5 +1,5 @@
 import { call, columnRef, type Expression, isNull, literal, logical } from '../../expressions/expression.js';
-import { selectRows } from '../../expressions/kernel.js';
+import { selectRows } from '../../expressions/select.js';
 import type { TypeName } from '../../types/sql-type.js';
 import { type Batch, batchBytes, gatherBatch } from '../../vector/batch.js';
 import { valueAt } from '../../vector/column.js';
@@ -26,14 +26,14 @@ export class TopSink extends RowBuffer {
     const candidates = selected ? gatherBatch(batch, selected) : batch;
     const taken = super.add(candidates);
     this.rows += taken;
-    // Each kept batch may hold on to a whole segment's text, so many small ones are merged too.
     if (this.rows >= this.top * 2 || this.batches.length > 64) this.trim();
     return taken === candidates.length ? batch.length : (selected?.[taken] ?? taken);
   }
 
   private trim(): void {
     const best = this.finish();
-    [this.batches, this.rows, this.bytes] = [[best], best.length, batchBytes(best)];
+    this.keep(best, batchBytes(best));
+    this.rows = best.length;
     if (best.length < this.top) return;
     const { column, descending, nullsFirst } = this.keys[0];
     const type = this.types[column];

@@ -3,6 +3,7 @@ import { type Batch, batchOf, gatherBatch, leadingRows, pickColumns, sliceBatch 
 import { decodeBatch, type EncodedBatch, prepareBatch } from '../../vector/batch-codec.js';
 import { intColumn } from '../../vector/column.js';
 import { viewOf } from '../../vector/text-entries.js';
+import { toFences } from './fences.js';
 import { spillLost, type Spills } from './spills.js';
 
 // Every spill is a run: sorted rows in blocks, behind a directory that has each block's first key, its fence.
@@ -43,7 +44,7 @@ export function encodeRun(rows: Batch, keyColumns: readonly number[], blockBytes
     { length: DIRECTORY.fence },
     () => new Int32Array(blocks.length),
   );
-  const fences = gatherBatch(pickColumns(rows, keyColumns), Int32Array.from(starts.slice(0, -1)));
+  const fences = toFences(gatherBatch(pickColumns(rows, keyColumns), Int32Array.from(starts.slice(0, -1))));
   const columns = [offsets, lengths, checksums, counts].map((values) => intColumn(values));
   const directory = prepareBatch(batchOf([...columns, ...fences.columns], blocks.length));
   const headerLength = PREFIX_BYTES + directory.byteLength;

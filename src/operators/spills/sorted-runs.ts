@@ -1,5 +1,7 @@
+import { limitError } from '../../types/errors.js';
 import { type Batch, gatherBatch, pickColumns, sliceBatch } from '../../vector/batch.js';
 import { type SortKey, sortOrder } from '../../vector/sort.js';
+import { areUnordered } from './fences.js';
 import type { RunIndex } from './run-index.js';
 import type { Spills } from './spills.js';
 
@@ -9,10 +11,15 @@ export interface RowRange {
   readonly end: number;
 }
 
+/** The most that is merged at once where the fences cannot tell keys apart. */
+const MOST_UNORDERED_BYTES = 128 * 2 ** 20;
+
 /** Some consecutive runs of an index, from which any range of their merged order can be read directly. */
 export class SortedRuns {
   /** The blocks, in the order of their fences. */
   private readonly blocks: Int32Array;
+  /** For the first of some places whose fences cannot be ordered: the place after them. */
+  private readonly unordered = new Map<number, number>();
 
   constructor(
     private readonly index: RunIndex,
@@ -27,6 +34,12 @@ export class SortedRuns {
       first < 0
         ? new Int32Array(0)
         : sortOrder(sliceBatch(index.fences, first, end), fenceKeys).map((at) => at + first);
+    for (let start = 0, next = 1; start < this.blocks.length; start = next++) {
+      while (next < this.blocks.length && areUnordered(index.fences, this.blocks[start], this.blocks[next])) next++;
+      if (next - start < 2) continue;
+      this.unordered.set(start, next);
+      this.blocks.subarray(start, next).sort();
+    }
   }
 
   /** Cuts the first `limit` rows into ranges of about `bytes`. */
@@ -48,7 +61,7 @@ export class SortedRuns {
   /**
    * The blocks that may hold rows of a range, and how many rows lie in blocks wholly before it. The place of a fence in
    * the merged order is at most the rows of all blocks with earlier fences, and at least that less the latest block of
-   * each other run. So at most about two blocks a run are read in vain.
+   * each run. So at most about two blocks a run are read in vain.
    */
   cover({ start, end }: RowRange): { blocks: number[]; rowsBefore: number } {
     const { rows, runs, runCount } = this.index;
@@ -57,15 +70,21 @@ export class SortedRuns {
     let earlier = 0;
     let open = 0;
     let rowsBefore = 0;
-    for (const block of this.blocks) {
-      const previous = latest[runs[block]];
-      const previousRows = previous < 0 ? 0 : rows[previous];
-      if (earlier - open + previousRows >= end) break;
-      if (earlier <= start) rowsBefore += previousRows;
-      else if (previous >= 0) blocks.push(previous);
-      latest[runs[block]] = block;
-      earlier += rows[block];
-      open += rows[block] - previousRows;
+    for (let first = 0, next = 0; first < this.blocks.length && earlier - open < end; first = next) {
+      next = this.unordered.get(first) ?? first + 1;
+      // Any of these fences may be the last of them.
+      let through = earlier;
+      for (let at = first; at < next; at++) through += rows[this.blocks[at]];
+      for (let at = first; at < next; at++) {
+        const block = this.blocks[at];
+        const previous = latest[runs[block]];
+        const previousRows = previous < 0 ? 0 : rows[previous];
+        if (through - rows[block] <= start) rowsBefore += previousRows;
+        else if (previous >= 0) blocks.push(previous);
+        latest[runs[block]] = block;
+        open += rows[block] - previousRows;
+      }
+      earlier = through;
     }
     return { blocks: [...blocks, ...latest.filter((block) => block >= 0)].sort((a, b) => a - b), rowsBefore };
   }
@@ -73,6 +92,15 @@ export class SortedRuns {
   /** The sort is stable and the blocks are in input order, so ties keep that order. */
   async read(spills: Spills, range: RowRange, output?: readonly number[]): Promise<Batch> {
     const { blocks, rowsBefore } = this.cover(range);
+    if (this.unordered.size > 0 && this.index.bytesOf(blocks) > MOST_UNORDERED_BYTES) {
+      throw limitError(
+        'program_limit_exceeded',
+        'too many rows have sort keys that are alike in their first 1,024 bytes',
+        {
+          hint: 'Sort by a shorter value, such as substr(column, 1, 200).',
+        },
+      );
+    }
     const rows = await this.index.read(spills, blocks);
     const order = sortOrder(rows, this.keys).subarray(range.start - rowsBefore, range.end - rowsBefore);
     return gatherBatch(output ? pickColumns(rows, output) : rows, order);
