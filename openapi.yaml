@@ -38,6 +38,7 @@ paths:
         '403': { $ref: '#/components/responses/Forbidden' }
         '410': { $ref: '#/components/responses/Gone' }
         '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
     post:
@@ -56,6 +57,7 @@ paths:
         '403': { $ref: '#/components/responses/Forbidden' }
         '410': { $ref: '#/components/responses/Gone' }
         '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
   /v1/cursors/{token}:
@@ -81,6 +83,7 @@ paths:
         '403': { $ref: '#/components/responses/Forbidden' }
         '410': { $ref: '#/components/responses/Gone' }
         '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
     post:
@@ -108,6 +111,7 @@ paths:
         '403': { $ref: '#/components/responses/Forbidden' }
         '410': { $ref: '#/components/responses/Gone' }
         '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
     delete:
@@ -119,6 +123,7 @@ paths:
         '400': { $ref: '#/components/responses/BadRequest' }
         '403': { $ref: '#/components/responses/Forbidden' }
         '410': { $ref: '#/components/responses/Gone' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
   /v1/cursors/{token}/state:
@@ -136,6 +141,7 @@ paths:
         '400': { $ref: '#/components/responses/BadRequest' }
         '403': { $ref: '#/components/responses/Forbidden' }
         '410': { $ref: '#/components/responses/Gone' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
   /v1/statements:
@@ -172,6 +178,7 @@ paths:
             application/json:
               schema: { $ref: '#/components/schemas/Tables' }
         '403': { $ref: '#/components/responses/Forbidden' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
   /v1/tables/{name}:
@@ -189,6 +196,7 @@ paths:
         '400': { $ref: '#/components/responses/BadRequest' }
         '403': { $ref: '#/components/responses/Forbidden' }
         '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
   /v1/tables/{name}/rows:
@@ -217,6 +225,7 @@ paths:
         '404': { $ref: '#/components/responses/NotFound' }
         '410': { $ref: '#/components/responses/Gone' }
         '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
     post:
@@ -249,6 +258,123 @@ paths:
         '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/exports:
+    post:
+      operationId: createExport
+      summary: Start writing a query's result to a file
+      parameters:
+        - name: Idempotency-Key
+          in: header
+          description: For as long as the export exists, the same request with the same key gets that export.
+          schema: { type: string, maxLength: 255 }
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/ExportRequest' }
+      responses:
+        '202': { $ref: '#/components/responses/Export' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+    get:
+      operationId: listExports
+      summary: List the caller's exports, newest first
+      responses:
+        '200':
+          description: The exports that have not expired.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Exports' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/exports/{id}:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    get:
+      operationId: describeExport
+      summary: Show an export's status and progress
+      responses:
+        '200': { $ref: '#/components/responses/Export' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+    delete:
+      operationId: deleteExport
+      summary: Cancel an export and remove its file
+      responses:
+        '204':
+          description: The export is gone.
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/exports/{id}/pause:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    post:
+      operationId: pauseExport
+      summary: Stop work on an export, keeping what is done
+      responses:
+        '200': { $ref: '#/components/responses/Export' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/exports/{id}/resume:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    post:
+      operationId: resumeExport
+      summary: Go on with a paused export
+      responses:
+        '200': { $ref: '#/components/responses/Export' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/exports/{id}/download:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    get:
+      operationId: downloadExport
+      summary: Return the file of an export that has succeeded
+      description: A damaged part after the first that is sent breaks the connection. HEAD gives the headers alone.
+      parameters:
+        - name: Range
+          in: header
+          description: One range of bytes. Several get the whole file.
+          schema: { type: string, examples: [bytes=1048576-] }
+        - name: If-Range
+          in: header
+          description: The `ETag` of an earlier download. If it does not match, the whole file is sent.
+          schema: { type: string }
+      responses:
+        '200': { $ref: '#/components/responses/File' }
+        '206': { $ref: '#/components/responses/File' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/NotReady' }
+        '416': { $ref: '#/components/responses/BadRange' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
   /healthz:
     get:
       operationId: health
@@ -259,17 +385,31 @@ paths:
           content:
             application/json:
               schema: { $ref: '#/components/schemas/Status' }
-        '403': { $ref: '#/components/responses/Forbidden' }
   /readyz:
     get:
       operationId: readiness
       summary: Say that the process has started and is not draining
       responses:
         '200':
-          description: It is ready. A process that is not does not listen.
+          description: It is ready.
           content:
             application/json:
               schema: { $ref: '#/components/schemas/Status' }
+        '503':
+          description: It has been told to stop.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Status' }
+  /metrics:
+    get:
+      operationId: metrics
+      summary: Return metrics for Prometheus
+      responses:
+        '200':
+          description: The text exposition format.
+          content:
+            text/plain:
+              schema: { type: string }
         '403': { $ref: '#/components/responses/Forbidden' }
   /openapi.yaml:
     get:
@@ -282,6 +422,7 @@ paths:
             application/yaml:
               schema: { type: string }
         '403': { $ref: '#/components/responses/Forbidden' }
+        '429': { $ref: '#/components/responses/TooBusy' }
 components:
   parameters:
     token:
@@ -294,6 +435,12 @@ components:
       in: path
       required: true
       description: The table's exact name, without quotes.
+      schema: { type: string }
+    id:
+      name: id
+      in: path
+      required: true
+      description: The export's id.
       schema: { type: string }
     Idempotency-Key:
       name: Idempotency-Key
@@ -324,7 +471,7 @@ components:
       name: format
       in: query
       description: Overrides `Accept`. `csv` defuses spreadsheet formulas; `csv-raw` changes nothing.
-      schema: { enum: [json, ndjson, csv, csv-raw], default: json }
+      schema: { enum: [json, ndjson, csv, csv-raw, arrow], default: json }
     count:
       name: count
       in: query
@@ -388,6 +535,8 @@ components:
           schema: { type: string, description: One row a line. }
         text/csv:
           schema: { type: string, description: Each page starts with a header row. }
+        application/vnd.apache.arrow.stream:
+          schema: { type: string, format: binary, description: Each reply is one complete Arrow IPC stream. }
     NotYet:
       description: The deadline came before any row, or before `total`. The work so far is saved.
       headers:
@@ -407,6 +556,25 @@ components:
             properties:
               next_cursor: { $ref: '#/components/schemas/Token' }
               progress: { $ref: '#/components/schemas/Progress' }
+    Export:
+      description: The export as it is now.
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/Export' }
+    File:
+      description: The export's parts end to end, or with 206 the range that was asked for.
+      headers:
+        Content-Length: { required: true, schema: { type: integer } }
+        Content-Disposition: { required: true, schema: { type: string } }
+        Content-Range: { description: With 206., schema: { type: string, pattern: '^bytes \d+-\d+/\d+$' } }
+        Accept-Ranges: { required: true, schema: { const: bytes } }
+        ETag: { required: true, schema: { type: string } }
+      content:
+        application/x-ndjson: { schema: {} }
+        text/csv: { schema: {} }
+        application/vnd.apache.parquet: { schema: {} }
+        application/vnd.apache.arrow.file: { schema: {} }
+        application/gzip: { schema: {} }
     BadRequest:
       description: A bad request, a damaged token, an SQL or data error, or an unreadable file.
       content:
@@ -418,7 +586,19 @@ components:
         application/problem+json:
           schema: { $ref: '#/components/schemas/Problem' }
     NotFound:
-      description: There is no such table or route.
+      description: There is no such table, export or route.
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    NotReady:
+      description: The export is unfinished, or has failed.
+      content:
+        application/problem+json:
+          schema: { $ref: '#/components/schemas/Problem' }
+    BadRange:
+      description: The range lies outside the file.
+      headers:
+        Content-Range: { required: true, schema: { type: string, pattern: '^bytes \*/\d+$' } }
       content:
         application/problem+json:
           schema: { $ref: '#/components/schemas/Problem' }
@@ -433,7 +613,7 @@ components:
         application/problem+json:
           schema: { $ref: '#/components/schemas/Problem' }
     TooBusy:
-      description: Other writes kept changing the tables that this one reads.
+      description: The server has no room for the request, or other writes kept changing the tables that this one reads.
       headers:
         Retry-After: { $ref: '#/components/headers/Retry-After' }
       content:
@@ -579,12 +759,66 @@ components:
       required: [data]
       properties:
         data: { type: array, items: { $ref: '#/components/schemas/Table' } }
+    ExportRequest:
+      type: object
+      required: [sql]
+      properties:
+        sql: { type: string }
+        params: { $ref: '#/components/schemas/Parameters' }
+        snapshot: { type: integer, minimum: 0, description: An earlier snapshot to read. }
+        format: { enum: [ndjson, csv, csv-raw, parquet, arrow], default: ndjson }
+        compression: { enum: [none, gzip], default: none }
+    Export:
+      type: object
+      additionalProperties: false
+      required:
+        [id, status, snapshot, format, compression, columns, rows, bytes, progress, created_at, expires_at, parts]
+      properties:
+        id: { type: string, pattern: '^[0-9a-f]{32}$' }
+        status: { enum: [queued, running, paused, succeeded, failed] }
+        snapshot: { $ref: '#/components/schemas/Count' }
+        format: { $ref: '#/components/schemas/ExportRequest/properties/format' }
+        compression: { $ref: '#/components/schemas/ExportRequest/properties/compression' }
+        columns: { $ref: '#/components/schemas/Columns' }
+        rows: { $ref: '#/components/schemas/Count' }
+        bytes: { $ref: '#/components/schemas/Count' }
+        progress: { $ref: '#/components/schemas/Progress' }
+        created_at: { type: string, format: date-time }
+        expires_at: { type: [string, 'null'], format: date-time, description: Null until it has succeeded or failed. }
+        parts:
+          type: array
+          description: Those written so far. Once it has succeeded, the file is these end to end.
+          items:
+            type: object
+            additionalProperties: false
+            required: [rows, bytes, sha256]
+            properties:
+              rows: { $ref: '#/components/schemas/Count' }
+              bytes: { $ref: '#/components/schemas/Count' }
+              sha256: { type: string, pattern: '^[0-9a-f]{64}$' }
+        error:
+          type: object
+          description: Why it failed.
+          additionalProperties: false
+          required: [code, detail]
+          properties:
+            code: { $ref: '#/components/schemas/Problem/properties/code' }
+            detail: { type: string }
+            sqlstate: { $ref: '#/components/schemas/Problem/properties/sqlstate' }
+            position: { $ref: '#/components/schemas/Problem/properties/position' }
+            hint: { type: string }
+    Exports:
+      type: object
+      additionalProperties: false
+      required: [data]
+      properties:
+        data: { type: array, items: { $ref: '#/components/schemas/Export' } }
     Status:
       type: object
       additionalProperties: false
       required: [status]
       properties:
-        status: { const: ok }
+        status: { enum: [ok, draining] }
     Problem:
       description: RFC 9457.
       type: object
@@ -602,7 +836,9 @@ components:
             - sql_error
             - forbidden
             - not_found
+            - not_ready
             - cursor_gone
+            - bad_range
             - limit_exceeded
             - too_busy
             - store_unavailable
