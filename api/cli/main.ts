@@ -2,9 +2,14 @@
 import { Command } from 'commander';
 import { DogearError } from '../../src/types/errors.js';
 import { serveCommand } from './serve.js';
+import { workerCommand } from './worker.js';
 
 try {
-  await new Command('dogear').description('A resumable SQL query service.').addCommand(serveCommand()).parseAsync();
+  await new Command('dogear')
+    .description('A resumable SQL query service.')
+    .addCommand(serveCommand())
+    .addCommand(workerCommand())
+    .parseAsync();
 } catch (error) {
   const cause = error instanceof DogearError && error.cause instanceof Error ? `: ${error.cause.message}` : '';
   console.error(`dogear: ${(error as Error).message}${cause}`);

@@ -19,6 +19,11 @@ export function milliseconds(text: string): number {
   return withUnit(text, { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 }, '30s, 10m or 2h');
 }
 
+/** A time that may be zero. */
+export function delay(text: string): number {
+  return /^0(ms|s)?$/.test(text) ? 0 : milliseconds(text);
+}
+
 export function wholeNumberUpTo(greatest: number): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) <= greatest) return Number(text);
@@ -29,10 +34,4 @@ export function wholeNumberUpTo(greatest: number): (text: string) => number {
 export function httpUrl(text: string): URL {
   if (/^https?:\/\/[^?#]+$/.test(text) && URL.canParse(text)) return new URL(text);
   throw new InvalidArgumentError('Expected a URL such as https://example.com/dogear.');
-}
-
-/** ioredis would take any other text for a host name or the path of a socket. */
-export function redisUrl(text: string): string {
-  if (/^rediss?:\/\/./.test(text) && URL.canParse(text)) return text;
-  throw new InvalidArgumentError('Expected a URL such as redis://localhost:6379.');
 }

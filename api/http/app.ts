@@ -1,26 +1,43 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import express, { type Express } from 'express';
+import { Registry } from 'prom-client';
 import { DogearError } from '../../src/types/errors.js';
-import type { Service } from '../service.js';
+import { DEFAULTS, type Service } from '../service.js';
+import { Admission } from './admission.js';
+import { admitAnonymous, type Role } from './anonymous.js';
 import { addExportRoutes } from './export-routes.js';
 import { keepToLoopback } from './loopback.js';
+import { answerMetrics, observeAdmission, observeRequests } from './metrics.js';
+import { addProbes, type Lifecycle } from './probes.js';
 import { answerProblems } from './problems.js';
 import { addReadRoutes } from './read-routes.js';
 import { addTableRoutes } from './table-routes.js';
 
 export interface AppOptions {
   readonly publicUrl?: URL;
+  /** Without a role, the server keeps to loopback. */
+  readonly anonymous?: Role;
+  readonly memoryBytes?: number;
+  readonly lifecycle?: Lifecycle;
+  readonly registry?: Registry;
 }
 
-export function createApp(service: Service, { publicUrl }: AppOptions = {}): Express {
+export function createApp(service: Service, options: AppOptions = {}): Express {
+  const { publicUrl, anonymous, lifecycle = { phase: 'ready' }, registry = new Registry() } = options;
+  const admission = new Admission(options.memoryBytes ?? DEFAULTS.memoryBytes, lifecycle);
+  observeAdmission(registry, admission);
+
   const app = express().disable('x-powered-by').disable('etag');
-  app.use(keepToLoopback(publicUrl));
+  addProbes(app, lifecycle);
+  app.use(observeRequests(registry, service.log));
+  if (anonymous) admitAnonymous(app, anonymous, publicUrl);
+  else app.use(keepToLoopback(publicUrl));
+  app.get('/metrics', answerMetrics(registry));
+  app.use(admission.admit);
   addReadRoutes(app, service, publicUrl);
   addTableRoutes(app, service);
   addExportRoutes(app, service);
-  // The server listens only once it has started, and stops listening when it drains.
-  app.get(['/healthz', '/readyz'], (_, response) => void response.json({ status: 'ok' }));
   app.get('/openapi.yaml', async (_, response) => {
     response.type('application/yaml').send(await readFile(createRequire(import.meta.url).resolve('#openapi'), 'utf8'));
   });

@@ -3,6 +3,7 @@ import { sha256 } from '../../src/exports/encode-part.js';
 import type { Exports, ExportStatus } from '../../src/exports/exports.js';
 import { FILE_FORMATS } from '../../src/exports/file-formats.js';
 import { DogearError } from '../../src/types/errors.js';
+import { Ticket } from './admission.js';
 import { writeOut } from './write-out.js';
 
 /** The one range of bytes to send, if not all. Several ranges, or one that cannot be read, get the whole file. */
@@ -47,6 +48,7 @@ export async function sendExport(
     });
   };
 
+  Ticket.of(response).holdPage(2 * parts.reduce((largest, { bytes }) => Math.max(largest, bytes), 0));
   let offset = 0;
   let sending = Promise.resolve(true);
   for (const part of request.method === 'HEAD' ? [] : parts) {

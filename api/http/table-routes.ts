@@ -8,6 +8,7 @@ import { runStatements } from '../../src/tables/statements.js';
 import { DogearError, quoted, unsupported } from '../../src/types/errors.js';
 import { describeType } from '../../src/types/sql-type.js';
 import type { Service } from '../service.js';
+import { Ticket } from './admission.js';
 import { fieldsOf, idempotencyKey, oneOf, readBody, statementSchema, validated } from './input.js';
 
 const loadSchema = z.object({ mode: oneOf(['append', 'replace']).default('append') });
@@ -51,7 +52,8 @@ export function addTableRoutes(router: IRouter, { catalog, writes }: Service): v
 
   router.post('/v1/statements', readBody, async (request, response) => {
     const { sql, params } = validated(statementSchema, fieldsOf(request));
-    response.json(await runStatements(writes, sql, params, idempotencyKey(request)));
+    const mustStop = () => response.destroyed || Ticket.of(response).isCrowdedOut();
+    response.json(await runStatements({ ...writes, mustStop }, sql, params, idempotencyKey(request)));
   });
 
   router.post('/v1/tables/:name/rows', async (request, response) => {

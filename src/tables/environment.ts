@@ -9,6 +9,8 @@ export interface WriteEnvironment {
   readonly budgets: Budgets;
   /** A segment ends at this many rows, or at `SEGMENT_BYTES`. */
   readonly segmentRows: number;
+  /** Asked between steps of a statement's query. Once it is true, the write is given up. */
+  readonly mustStop?: () => boolean;
 }
 
 export const SEGMENT_ROWS = 65_536;

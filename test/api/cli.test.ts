@@ -22,7 +22,7 @@ afterEach(async () => {
 });
 
 async function serve(args, variables = {}) {
-  const env = { ...process.env, DOGEAR_PORT: '0', DOGEAR_THREADS: '0', ...variables };
+  const env = { ...process.env, DOGEAR_PORT: '0', DOGEAR_THREADS: '0', DOGEAR_DRAIN_DELAY: '0', ...variables };
   const server = await startProcess(process.execPath, [DOGEAR, 'serve', ...args], /listening on (\S+)\n/, {
     cwd: folder,
     env,
@@ -60,6 +60,9 @@ test.each([
   [['--host', '192.0.2.1'], 'not a loopback address'],
   [['--memory', 'lots'], 'such as 256MB'],
   [['--redis', './no-such-socket'], 'such as redis://'],
+  [['--data', 's3://'], 'a directory or s3://'],
+  [['--data', 's3://bucket'], 'needs --redis'],
+  [['--anonymous', 'root'], 'read, write, admin'],
   [['a.csv', 'A.csv'], 'both be the table a'],
 ])('%j is refused before anything is opened', async (args, message) => {
   await expect(serve(args)).rejects.toThrow(message);

@@ -59,7 +59,7 @@ export function checkResponse({ req, status, headers, type, text, body }) {
   if (!node.content) return assert(!text, `${pointer} has no body`);
   assert(node.content[type], `${pointer} lacks the media type ${type}`);
   checkValue(child(pointer, 'content', type, 'schema'), /[/+]json$/.test(type) ? body : text);
-  if (status < 400) return;
+  if (type !== 'application/problem+json') return;
   assert.equal(body.status, status);
   assert.notEqual(body.code, 'internal_error', `${req.method} ${req.path.slice(0, 200)} crashed`);
 }

@@ -100,6 +100,7 @@ export async function startS3(port?: number, folder?: string): Promise<RunningS3
   const args = ['server', '--address', address, path.join(home, 'objects')];
   const minio = await startProcess(programPath('minio'), args, /API: http/, { env: settings });
   const [url, region] = [`http://${address}`, 'us-east-1'];
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   const client = new S3Client({ endpoint: url, region, credentials, forcePathStyle: true, maxAttempts: 10 });
   await client.send(new CreateBucketCommand({ Bucket: 'dogear' })).catch((error: Error) => {
     if (error.name !== 'BucketAlreadyOwnedByYou') throw error;
