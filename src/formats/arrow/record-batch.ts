@@ -6,7 +6,7 @@ import type { TextColumn } from '../../vector/column.js';
 import { asBuffer, TextBuilder } from '../../vector/text-entries.js';
 import { FixedValues, type Width } from '../columnar/fixed-values.js';
 import { RowCollector } from '../columnar/row-collector.js';
-import { type ValueType, valueType } from '../columnar/value-type.js';
+import { requireColumns, type ValueType, valueType } from '../columnar/value-type.js';
 import { batchMetadata } from './messages.js';
 
 const WIDTHS: Readonly<Record<Exclude<ValueType['kind'], 'text'>, Width>> = {
@@ -77,6 +77,7 @@ export class RecordBatchWriter {
   private readonly collector: RowCollector;
 
   constructor(columns: readonly ResultColumn[], maxBytes: number) {
+    requireColumns(columns, 'Arrow');
     this.values = columns.map((column) => {
       const { kind } = valueType(column);
       return kind === 'text' ? new TextValues() : new FixedValues(column, WIDTHS[kind]);

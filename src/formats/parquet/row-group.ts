@@ -7,6 +7,7 @@ import type { Batch } from '../../vector/batch.js';
 import { ByteSink } from '../byte-sink.js';
 import { FixedValues } from '../columnar/fixed-values.js';
 import { RowCollector } from '../columnar/row-collector.js';
+import { requireColumns } from '../columnar/value-type.js';
 import type { PartWriter } from '../file-format.js';
 import { type Bounds, int32Bounds, int64Bounds } from './bounds.js';
 import { writeBytes, writeCodes, writeLevels, writePlainText } from './encodings.js';
@@ -72,6 +73,7 @@ export class RowGroupWriter implements PartWriter {
   private readonly collector: RowCollector;
 
   constructor(columns: readonly ResultColumn[], maxBytes: number) {
+    requireColumns(columns, 'Parquet');
     this.types = columns.map((column) => schemaElement(column).type);
     this.values = this.types.map((type, position) =>
       type === 'BYTE_ARRAY' ? new TextValues() : new FixedValues(columns[position], WIDTHS[type]),
