@@ -105,12 +105,24 @@ export async function post(
 ) {
   const response = await request(url, { method: 'POST', body, headers: { 'content-type': type } });
   const text = await response.body.text();
-  if (response.statusCode !== 200) throw new Error(`${url}: ${text}`);
+  if (response.statusCode >= 300) throw new Error(`${url}: ${text}`);
+  return JSON.parse(text) as unknown;
 }
 
 export async function loadDogear(folder: string, url: string): Promise<void> {
   for (const table of TABLES) {
     await post(`${url}/v1/statements`, JSON.stringify({ sql: `CREATE TABLE ${table} (${SCHEMAS[table]})` }));
     await post(`${url}/v1/tables/${table}/rows`, createReadStream(fileOf(folder, table)), 'text/csv');
+  }
+}
+
+export const LARGE_ROWS = 10 * ORDERS;
+
+/** `large` is ten copies of the orders, each with ids of its own. */
+export async function createLargeTable(url: string): Promise<void> {
+  const run = (sql: string) => post(`${url}/v1/statements`, JSON.stringify({ sql }));
+  await run(`CREATE TABLE large (${SCHEMAS.orders})`);
+  for (let first = 0; first < LARGE_ROWS; first += ORDERS) {
+    await run(`INSERT INTO large SELECT id + ${first}, customer_id, product, quantity, amount, ordered_at FROM orders`);
   }
 }

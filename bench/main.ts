@@ -1,17 +1,26 @@
-// `npm run bench [-- throughput|join|state|memory ...]`. docs/performance.md describes the method.
+// `npm run bench [-- throughput|join|state|exports|operation|memory ...]`. docs/performance.md describes the method.
 import { cpus } from 'node:os';
 import path from 'node:path';
 import { version as duckDbVersion } from '@duckdb/node-api';
-import { removeFolder, type Running, scratchFolder, startPostgres, startRedis } from '../test/support/processes.js';
+import {
+  removeFolder,
+  type Running,
+  scratchFolder,
+  startDogear,
+  startPostgres,
+  startRedis,
+} from '../test/support/processes.js';
 import { obtainPrograms } from '../test/support/programs.js';
-import { loadDogear, loadDuckDb, loadPostgres, writeDataset } from './dataset.js';
+import { createLargeTable, loadDogear, loadDuckDb, loadPostgres, writeDataset } from './dataset.js';
+import { measureExports } from './exports.js';
 import { measureMemory } from './memory.js';
+import { measureOperation } from './operation.js';
 import { closeConnections } from './reader.js';
 import { measureSortedJoin, measureState } from './sorted-join.js';
 import { startDogearSystem, startPeer, type System } from './systems.js';
 import { measureThroughput } from './throughput.js';
 
-const PARTS = ['throughput', 'join', 'state', 'memory'];
+const PARTS = ['throughput', 'join', 'state', 'exports', 'operation', 'memory'];
 
 /** Everything fits in memory, sorts included. Without synchronized scans, each cursor starts at the table's first row. */
 const POSTGRES_SETTINGS = {
@@ -43,6 +52,8 @@ async function compareWithPeers(dogear: System): Promise<void> {
   const duckDbFile = path.join(folder, 'shop.duckdb');
   console.log(`PostgreSQL ${await loadPostgres(folder, url)}, DuckDB ${duckDbVersion()}`);
   await loadDuckDb(folder, duckDbFile);
+  if (parts.includes('exports')) await measureExports(dogear, url, duckDbFile, folder);
+  if (!parts.includes('throughput') && !parts.includes('join')) return;
   const systems = [
     dogear,
     await kept(startPeer('PostgreSQL, keyset with json_agg', 'keyset', url)),
@@ -65,9 +76,16 @@ try {
   const redis = await kept(startRedis());
   const dogear = await kept(startDogearSystem(data, redis.url));
   await loadDogear(folder, dogear.servers[0].url);
-  if (parts.includes('throughput') || parts.includes('join')) await compareWithPeers(dogear);
+  if (parts.some((part) => ['throughput', 'join', 'exports'].includes(part))) await compareWithPeers(dogear);
   if (parts.includes('state')) await measureState(dogear, redis.url);
-  if (parts.includes('memory')) await measureMemory(dogear, data, redis.url);
+  if (parts.includes('operation') || parts.includes('memory')) {
+    await createLargeTable(dogear.servers[0].url);
+    // These parts start processes of their own, whose exports the others would share in.
+    for (const server of dogear.servers) await server.stop();
+    const start = (...more: string[]) => kept(startDogear(['--data', data, '--redis', redis.url, ...more]));
+    if (parts.includes('operation')) await measureOperation(start);
+    if (parts.includes('memory')) await measureMemory(start);
+  }
 } finally {
   await closeConnections();
   for (const process of running.reverse()) await process.stop();

@@ -1,31 +1,19 @@
 import { equal, ok } from 'node:assert';
-import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { request } from 'undici';
-import { startDogear } from '../test/support/processes.js';
-import { ORDERS, post } from './dataset.js';
+import { LARGE_ROWS, ORDERS } from './dataset.js';
+import { Export } from './export-client.js';
 import { figure } from './report.js';
-import type { System } from './systems.js';
+import { memoryOf, type StartServer } from './systems.js';
 
-const COPIES = 10;
-
-/** Sorts ten copies of the orders in a fresh process, reads every row, and reports the peak that Linux recorded. */
-export async function measureMemory(dogear: System, data: string, redis: string): Promise<void> {
-  const run = (sql: string) => post(`${dogear.servers[0].url}/v1/statements`, JSON.stringify({ sql }));
-  await run(
-    'CREATE TABLE large (amount numeric(10,2), id bigint, customer_id bigint, product text, quantity integer, ordered_at timestamp)',
-  );
-  for (let copy = 0; copy < COPIES; copy++) {
-    await run(
-      `INSERT INTO large SELECT amount, id + ${copy * ORDERS}, customer_id, product, quantity, ordered_at FROM orders`,
-    );
-  }
-
-  const server = await startDogear(['--data', data, '--redis', redis, '--memory', '256MB']);
-  const start = performance.now();
-  const body = JSON.stringify({ sql: 'SELECT * FROM large ORDER BY amount, id', format: 'csv-raw', wait_ms: 300_000 });
+/** Reads every row, and checks their order. */
+async function measureSort(start: StartServer): Promise<void> {
+  const server = await start('--memory', '256MB');
+  const began = performance.now();
+  const sql = 'SELECT amount, id, customer_id, product, quantity, ordered_at FROM large ORDER BY amount, id';
+  const body = JSON.stringify({ sql, format: 'csv-raw', wait_ms: 300_000 });
   const response = await request(`${server.url}/v1/query`, { method: 'POST', body });
-  const firstRowMs = performance.now() - start;
+  const firstRowMs = performance.now() - began;
   let rows = -1;
   let previous = -1;
   for await (const line of createInterface(response.body)) {
@@ -35,9 +23,31 @@ export async function measureMemory(dogear: System, data: string, redis: string)
     ok(key > previous, 'the rows are out of order');
     previous = key;
   }
-  equal(rows, COPIES * ORDERS);
-  const peakKb = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.child.pid}/status`, 'utf8'))?.[1]);
-  await server.stop();
+  equal(rows, LARGE_ROWS);
   console.log(`\nSorting ${figure(rows)} rows with --memory 256MB`);
-  console.log(`  Peak process memory ${figure(peakKb / 1024)} MB; first row after ${figure(firstRowMs / 1000)} s`);
+  console.log(
+    `  Peak process memory ${figure(memoryOf(server, 'VmHWM'))} MB; first row after ${figure(firstRowMs / 1000)} s`,
+  );
+  await server.stop();
+}
+
+async function exportPeak(start: StartServer, table: string, rows: number): Promise<number> {
+  const server = await start();
+  const running = await Export.start(server.url, `SELECT * FROM ${table}`, 'csv');
+  equal((await running.finish()).rows, rows);
+  const peak = memoryOf(server, 'VmHWM');
+  await running.remove();
+  await server.stop();
+  return peak;
+}
+
+/** Each measurement has a fresh process. */
+export async function measureMemory(start: StartServer): Promise<void> {
+  await measureSort(start);
+  const small = await exportPeak(start, 'orders', ORDERS);
+  const large = await exportPeak(start, 'large', LARGE_ROWS);
+  console.log('\nPeak process memory of a CSV export');
+  console.log(
+    `  ${figure(ORDERS)} rows ${figure(small)} MB; ${figure(LARGE_ROWS)} rows ${figure(large)} MB: ${figure(large / small)}×`,
+  );
 }

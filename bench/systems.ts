@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Running, startDogear, startProcess } from '../test/support/processes.js';
 import { join, JOIN_ORDER, SCAN } from './dataset.js';
@@ -23,9 +24,13 @@ export function dogearPath(sql: string, limit: number, token?: string): string {
 
 export async function startDogearSystem(data: string, redis: string): Promise<System> {
   const start = () => startDogear(['--data', data, '--redis', redis]);
+  return dogearSystem([await start(), await start()]);
+}
+
+export function dogearSystem(servers: readonly Running[]): System {
   return {
     name: 'Dogear',
-    servers: [await start(), await start()],
+    servers,
     pinned: false,
     tokenHeader: 'dogear-next-cursor',
     pagePath: (query, limit, token) => dogearPath(query === 'scan' ? SCAN : `${join()} ${JOIN_ORDER}`, limit, token),
@@ -45,4 +50,12 @@ export async function startPeer(name: string, kind: PeerKind, source: string): P
       `/rows?query=${encodeURIComponent(query)}&limit=${limit}${token === undefined ? '' : `&cursor=${token}`}`,
     closePath: (token) => `/rows/${token}`,
   };
+}
+
+/** Starts one more Dogear process on the same stores. */
+export type StartServer = (...options: string[]) => Promise<Running>;
+
+/** Resident memory in MB as Linux reports it: now, or at its peak. */
+export function memoryOf({ child }: Running, field: 'VmRSS' | 'VmHWM'): number {
+  return Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))?.[1]) / 1024;
 }

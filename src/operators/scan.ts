@@ -33,6 +33,8 @@ function mayPass(segment: Segment, bound: Bound): boolean {
 interface Pruned {
   readonly segments: readonly Segment[];
   readonly sizes: readonly number[];
+  /** Of all that the scan reads. */
+  readonly bytes: number;
 }
 
 /** A node belongs to one snapshot, so its segments are worked out once. */
@@ -49,7 +51,11 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     if (!pruned) {
       const table = requireTable(this.context.snapshot, node.table);
       const segments = table.segments.filter((segment) => node.bounds.every((bound) => mayPass(segment, bound)));
-      prunedByNode.set(node, (pruned = { segments, sizes: segments.map((segment) => segment.rows) }));
+      const ranges = segments.flatMap(({ columns }) =>
+        node.columns.flatMap((position) => Object.values(columns[position].buffers)),
+      );
+      const bytes = ranges.reduce((sum, [, length]) => sum + length, 0);
+      prunedByNode.set(node, (pruned = { segments, sizes: segments.map((segment) => segment.rows), bytes }));
     }
     return pruned;
   }
@@ -60,8 +66,10 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
 
   protected loadChunk(chunk: number): Eventually<Batch> {
     const { blobs, cache } = this.context;
+    // A reader of pages comes back to its segment. Tasks do not, and a scan larger than the cache would only empty it.
+    const keep = this.state.end === undefined || this.pruned.bytes <= cache.maxBytes;
     const segment = this.pruned.segments[chunk];
-    const columns = all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position)));
+    const columns = all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position, keep)));
     return whenReady(columns, (loaded) => batchOf(loaded, segment.rows));
   }
 }

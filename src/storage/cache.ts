@@ -24,17 +24,17 @@ export class Cache {
   private readonly entries: LRUCache<string, object>;
   private readonly loading = new Map<string, Promise<object>>();
 
-  constructor(maxBytes: number) {
+  constructor(readonly maxBytes: number) {
     this.entries = new LRUCache({ maxSize: Math.max(1, Math.floor(maxBytes)) });
   }
 
-  /** The value for `key`. Callers that want it at the same time share one `load`. */
-  obtain<T extends object>(key: string, load: () => Promise<Sized<T>>): Eventually<T> {
+  /** The value for `key`. Callers that want it at the same time share one `load`, whose result stays if `keep`. */
+  obtain<T extends object>(key: string, load: () => Promise<Sized<T>>, keep = true): Eventually<T> {
     const known = this.entries.get(key) ?? this.loading.get(key);
     if (known) return known as Eventually<T>;
     const loading = load()
       .then(({ value, bytes }) => {
-        this.entries.set(key, value, { size: Math.ceil(bytes) + ENTRY_BYTES });
+        if (keep) this.entries.set(key, value, { size: Math.ceil(bytes) + ENTRY_BYTES });
         return value;
       })
       .finally(() => this.loading.delete(key));

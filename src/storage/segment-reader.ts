@@ -39,8 +39,14 @@ function decode(chunk: ColumnChunk, rows: number, buffers: Partial<Record<Buffer
 }
 
 /** One column of a segment. Only that column's bytes are read, and each buffer is checked. */
-export function readColumn(blobs: BlobStore, cache: Cache, segment: Segment, position: number): Eventually<Column> {
-  return cache.obtain(`${segment.id}/${position}`, async () => {
+export function readColumn(
+  blobs: BlobStore,
+  cache: Cache,
+  segment: Segment,
+  position: number,
+  keep: boolean,
+): Eventually<Column> {
+  const load = async () => {
     const { inline } = segment;
     const key = segmentKey(segment.id);
     const read = (range: ByteRange) =>
@@ -59,5 +65,6 @@ export function readColumn(blobs: BlobStore, cache: Cache, segment: Segment, pos
     const value = decode(chunk, segment.rows, Object.fromEntries(wanted.map(([name], at) => [name, parts[at]])));
     const stored = parts.reduce((bytes, part) => bytes + part.length, 0);
     return { value, bytes: value.form === 'text' ? stored : columnBytes(value) + (value.nulls?.length ?? 0) };
-  });
+  };
+  return cache.obtain(`${segment.id}/${position}`, load, keep);
 }
