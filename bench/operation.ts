@@ -19,7 +19,7 @@ async function measureLatency(server: Running): Promise<void> {
   let busy = true;
   const body = JSON.stringify({ sql: LARGE_SORT, limit: 1, wait_ms: 300_000 });
   const sorting = post(`${server.url}/v1/query`, body).finally(() => (busy = false));
-  const times = [];
+  const times: number[] = [];
   for (; busy; await setTimeout(5)) times.push(await reader.time(1));
   const { next_cursor: token } = (await sorting) as { next_cursor: string };
   equal((await running.until(() => true)).status, 'running');
