@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { DogearError } from '../../src/types/errors.js';
+import { exportCommand } from './export.js';
 import { serveCommand } from './serve.js';
 import { workerCommand } from './worker.js';
 
@@ -9,6 +10,7 @@ try {
     .description('A resumable SQL query service.')
     .addCommand(serveCommand())
     .addCommand(workerCommand())
+    .addCommand(exportCommand())
     .parseAsync();
 } catch (error) {
   const cause = error instanceof DogearError && error.cause instanceof Error ? `: ${error.cause.message}` : '';

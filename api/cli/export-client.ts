@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Failure, Part } from '../../src/exports/records.js';
+
+/** An export as the API describes it. */
+export interface RemoteExport {
+  readonly id: string;
+  readonly status: string;
+  readonly rows: number;
+  readonly bytes: number;
+  readonly progress: number;
+  readonly parts: readonly Omit<Part, 'blob'>[];
+  readonly error?: Failure;
+}
+
+/** 502 and 504 are a proxy's words for a server that is away. */
+const PASSING_STATUSES = [429, 502, 503, 504];
+const FIRST_DELAY_MS = 50;
+const LONGEST_DELAY_MS = 2000;
+
+/** A failure that another attempt may not meet. */
+export class Setback extends Error {
+  constructor(
+    message: string,
+    readonly waitMs = 0,
+  ) {
+    super(message);
+  }
+}
+
+/** `fetch` reports a connection that is refused or broken as a TypeError with a cause. */
+function asSetback(error: unknown): Setback | undefined {
+  if (error instanceof Setback) return error;
+  if (!(error instanceof TypeError && error.cause instanceof Error)) return undefined;
+  return new Setback(error.cause.message || error.message);
+}
+
+export function describeFailure({ detail, sqlstate, hint }: Failure): string {
+  return `${detail}${sqlstate ? ` (SQLSTATE ${sqlstate})` : ''}${hint ? `\nHint: ${hint}` : ''}`;
+}
+
+/** Calls the export routes of a server. */
+export class ExportClient {
+  private readonly base: string;
+
+  constructor(
+    url: URL,
+    private readonly retryMs: number,
+  ) {
+    this.base = `${url.href.replace(/\/$/, '')}/v1/exports`;
+  }
+
+  /** The key makes it safe to send the request again. */
+  create(request: object, key: string): Promise<RemoteExport> {
+    const headers = { 'Content-Type': 'application/json', 'Idempotency-Key': key };
+    return this.describe('', { method: 'POST', headers, body: JSON.stringify(request) });
+  }
+
+  get(id: string): Promise<RemoteExport> {
+    return this.describe(`/${encodeURIComponent(id)}`);
+  }
+
+  /** One attempt, which throws unless the reply is a success. */
+  async send(path: string, init?: RequestInit): Promise<Response> {
+    const response = await fetch(this.base + path, init);
+    if (response.ok) return response;
+    const problem = (await response.json().catch(() => undefined)) as Failure | undefined;
+    const message = problem?.detail ? describeFailure(problem) : `the server answered ${response.status}`;
+    if (!PASSING_STATUSES.includes(response.status)) throw new Error(message);
+    throw new Setback(message, 1000 * (Number(response.headers.get('Retry-After')) || 0));
+  }
+
+  /** Repeats `attempt` through setbacks, and gives up once `position` has stood still for the time allowed. */
+  async persist<T>(attempt: () => Promise<T>, position = () => 0): Promise<T> {
+    let stuck: { readonly at: number; readonly since: number; delay: number } | undefined;
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        const setback = asSetback(error);
+        if (!setback) throw error;
+        if (!stuck || position() > stuck.at) {
+          stuck = { at: position(), since: performance.now(), delay: FIRST_DELAY_MS };
+          console.error(`dogear: ${setback.message}; trying again`);
+        }
+        const left = stuck.since + this.retryMs - performance.now();
+        if (left <= 0) throw new Error(`gave up on ${new URL(this.base).origin}: ${setback.message}`, { cause: error });
+        await sleep(Math.min(left, Math.max(setback.waitMs, stuck.delay)));
+        stuck.delay = Math.min(stuck.delay * 2, LONGEST_DELAY_MS);
+      }
+    }
+  }
+
+  private describe(path: string, init?: RequestInit): Promise<RemoteExport> {
+    return this.persist(async () => (await this.send(path, init)).json() as Promise<RemoteExport>);
+  }
+}

@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { readFile, rm, stat, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Command, Option } from 'commander';
+import { sha256 } from '../../src/exports/encode-part.js';
+import { FILE_FORMATS, type FileFormatName } from '../../src/exports/file-formats.js';
+import { describeFailure, ExportClient, type RemoteExport } from './export-client.js';
+import { downloadExport } from './export-download.js';
+import { megabytes, type ShowProgress, withProgress } from './export-progress.js';
+import { delay, httpUrl } from './option-values.js';
+import { addOptions } from './process-options.js';
+
+interface ExportOptions {
+  readonly output: string;
+  readonly url: URL;
+  readonly id?: string;
+  readonly format?: FileFormatName;
+  readonly gzip?: boolean;
+  readonly params?: string;
+  readonly retryFor: number;
+}
+
+const DEFAULT_URL = 'http://127.0.0.1:4680';
+const LONGEST_POLL_MS = 500;
+
+/** `params` goes as text, so that its numbers keep all their digits. */
+function requestFor(sql: string, { output, format, gzip, params }: ExportOptions): object {
+  const name = output.toLowerCase();
+  const extension = path.extname(name.replace(/\.gz$/, '')).slice(1);
+  format ??= Object.hasOwn(FILE_FORMATS, extension) ? (extension as FileFormatName) : 'ndjson';
+  return { sql, params, format, compression: gzip || name.endsWith('.gz') ? 'gzip' : 'none' };
+}
+
+/** The Idempotency-Key waits in a file beside the output, so that the same command, run again, finds its export. */
+async function startExport(client: ExportClient, request: object, keyFile: string): Promise<RemoteExport> {
+  const fingerprint = sha256(Buffer.from(JSON.stringify(request)));
+  let key = await readFile(keyFile, 'utf8').catch(() => '');
+  if (!key.startsWith(fingerprint)) await writeFile(keyFile, (key = `${fingerprint}-${randomUUID()}`));
+  return client.create(request, key).catch(async (error: Error) => {
+    // An error with a cause is an outage, and the export may exist. Any other is a refusal.
+    if (error.cause === undefined) await rm(keyFile);
+    throw error;
+  });
+}
+
+async function awaitEnding(client: ExportClient, first: RemoteExport, show: ShowProgress): Promise<RemoteExport> {
+  for (let latest = first, wait = 20; ; wait = Math.min(wait * 1.3, LONGEST_POLL_MS)) {
+    show(latest.progress, `${latest.status}, ${latest.rows.toLocaleString('en-US')} rows`);
+    if (latest.status === 'succeeded' || latest.status === 'failed') return latest;
+    await sleep(wait);
+    latest = await client.get(latest.id);
+  }
+}
+
+async function runExport(sql: string | undefined, options: ExportOptions): Promise<void> {
+  const { output, id } = options;
+  if ((sql === undefined) === (id === undefined)) throw new Error('give either SQL or --id');
+  // The rename would fail on a directory only after all the work, and would replace a device.
+  if ((await stat(output).catch(() => undefined))?.isFile() === false) throw new Error(`${output} is not a file`);
+  const client = new ExportClient(options.url, options.retryFor);
+  const keyFile = `${output}.partial.key`;
+  const first = await (sql === undefined
+    ? client.get(id as string)
+    : startExport(client, requestFor(sql, options), keyFile));
+  const ended = await withProgress('Exporting  ', (show) => awaitEnding(client, first, show));
+  if (!ended.error) {
+    await withProgress('Downloading', (show) =>
+      downloadExport(client, ended, output, (bytes) => show(bytes / ended.bytes, megabytes(bytes))),
+    );
+  }
+  await rm(keyFile, { force: true });
+  if (ended.error) throw new Error(`the export failed: ${describeFailure(ended.error)}`);
+  console.log(`${output}: ${ended.rows.toLocaleString('en-US')} rows, ${megabytes(ended.bytes)}, export ${ended.id}`);
+}
+
+export function exportCommand(): Command {
+  const command = new Command('export')
+    .description("Export a query's result to a file. Run it again to go on after an interruption.")
+    .argument('[sql]', 'one query');
+  return addOptions(command, [
+    new Option('-o, --output <file>', 'the file to write').makeOptionMandatory(),
+    new Option('--url <url>', 'the server').argParser(httpUrl).default(new URL(DEFAULT_URL), DEFAULT_URL),
+    new Option('--id <id>', 'download an existing export instead'),
+    new Option('--format <format>', "by default the file's extension, or else ndjson").choices(
+      Object.keys(FILE_FORMATS),
+    ),
+    new Option('--gzip', 'compress the file; the default if its name ends in .gz'),
+    new Option('--params <json>', 'the values of $1, $2 and so on, as a JSON array'),
+    new Option('--retry-for <time>', 'how long to keep trying while the server is away or busy')
+      .argParser(delay)
+      .default(120_000, '2m'),
+  ]).action(runExport);
+}
