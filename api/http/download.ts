@@ -8,12 +8,13 @@ import { writeOut } from './write-out.js';
 
 /** The one range of bytes to send, if not all. Several ranges, or one that cannot be read, get the whole file. */
 function wantedRange(request: Request, response: Response, size: number, etag: string) {
-  const ranges = (request.get('If-Range') ?? etag) === etag ? request.range(size, { combine: true }) : undefined;
+  const applies = request.get('Range')?.startsWith('bytes=') && (request.get('If-Range') ?? etag) === etag;
+  const ranges = applies ? request.range(size, { combine: true }) : undefined;
   if (ranges === -1) {
     response.set('Content-Range', `bytes */${size}`);
     throw new DogearError('bad_range', `the range lies outside the file, which has ${size} bytes`);
   }
-  return typeof ranges === 'object' && ranges.type === 'bytes' && ranges.length === 1 ? ranges[0] : undefined;
+  return typeof ranges === 'object' && ranges.length === 1 ? ranges[0] : undefined;
 }
 
 /** Sends the export's parts end to end. Each is checked first, and a damaged one breaks the connection. */

@@ -38,8 +38,9 @@ export async function encodePart(message: PartMessage, resources: ThreadResource
   const input = buildOperators(message.root, context, message.prepared);
   const writer = FILE_FORMATS[message.format].createPart(message.columns, context.budgets.taskBytes);
   const { resume, rows } = await feedSink(input, message, writer, context);
-  if (rows[0] === 0) return { value: { rows: 0, length: 0, sha256: '', resume } };
+  const progress = input.operator.progress();
+  if (rows[0] === 0) return { value: { rows: 0, length: 0, sha256: '', progress, resume } };
   const { bytes: plain, note } = writer.finish();
   const bytes = compressed(plain, message.compression);
-  return { value: { rows: rows[0], length: plain.length, sha256: sha256(bytes), note, resume }, bytes };
+  return { value: { rows: rows[0], length: plain.length, sha256: sha256(bytes), note, progress, resume }, bytes };
 }

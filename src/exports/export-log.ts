@@ -28,6 +28,8 @@ export class ExportLog {
   preparation: Preparation = { operators: null, progress: 0, sections: null };
   /** As of the latest checkpoint that had them. They are the same each time that the breakers are run. */
   sections: Preparation['sections'] = null;
+  /** The furthest that any checkpoint has been. */
+  prepared = 0;
   paused = false;
   ending: Ending | undefined;
   /** The steps of each section, as far as they are known. */
@@ -106,6 +108,7 @@ export class ExportLog {
     this.length++;
     if (record.kind === 'checkpoint') {
       this.preparation = record;
+      this.prepared = Math.max(this.prepared, record.progress);
       this.sections = record.sections ?? this.sections;
     } else if ('time' in record) {
       this.ending = record;

@@ -24,9 +24,18 @@ export class ExportStore {
     return claimRecord(this.blobs, definitionKey(definition.id), definition);
   }
 
+  async definition(id: string): Promise<ExportDefinition | undefined> {
+    return /^[\da-f]{32}$/.test(id) ? readRecord<ExportDefinition>(this.blobs, definitionKey(id)) : undefined;
+  }
+
+  /** False once it is deleted, even if its id has come back. */
+  async exists({ id, run }: ExportDefinition): Promise<boolean> {
+    return (await this.definition(id))?.run === run;
+  }
+
   /** The export's log, up to date. */
   async open(id: string): Promise<ExportLog | undefined> {
-    const definition = /^[\da-f]{32}$/.test(id) && (await readRecord<ExportDefinition>(this.blobs, definitionKey(id)));
+    const definition = await this.definition(id);
     if (!definition) return undefined;
     checkVersion('the export', definition.cursorFormat, CURSOR_FORMAT);
     let log = this.logs.get(definition.run);
@@ -35,9 +44,9 @@ export class ExportStore {
     return log;
   }
 
-  /** What a worker still writes after this, the sweeper removes. */
+  /** What a worker still writes after this it removes itself, or if it dies, the sweeper does. */
   async remove(definition: ExportDefinition): Promise<void> {
-    await this.blobs.delete(definitionKey(definition.id));
+    if (await this.exists(definition)) await this.blobs.delete(definitionKey(definition.id));
     this.logs.delete(definition.run);
     await this.blobs.delete(runKey(definition));
   }

@@ -31,17 +31,22 @@ export interface ExportStatus {
   readonly error?: Failure;
 }
 
+function noSuchExport(): DogearError {
+  return new DogearError('not_found', 'there is no such export; it may have expired or been deleted');
+}
+
 function hashOf(value: unknown): string {
   return sha256(Buffer.from(JSON.stringify(value))).slice(0, 32);
 }
 
-/** Running the breakers counts for half, where there are any. */
-function progressOf({ preparation, sections, steps, definition }: ExportLog): number {
-  if (!sections) return preparation.progress / 2;
-  const written = steps.filter((section) => section.at(-1)?.resume === null).length / Math.max(1, sections.length);
-  const hasBreaker = (node: ExportDefinition['plan']['root']): boolean =>
-    /^(Sort|TopK|Aggregate|Distinct)$/.test(node.kind) || node.inputs.some(hasBreaker);
-  return hasBreaker(definition.plan.root) ? (1 + written) / 2 : written;
+/** Never goes back. Running the breakers counts for up to half. A result that cannot be split goes by its steps. */
+function progressOf({ prepared, sections, steps }: ExportLog): number {
+  const finished = steps.filter((section) => section.at(-1)?.resume === null).length;
+  const written =
+    sections?.length === 1 && finished === 0
+      ? steps.flat().reduce((most, { progress }) => Math.max(most, progress ?? 0), 0)
+      : finished / Math.max(1, sections?.length ?? 0);
+  return Math.min(1, prepared / 2 + (1 - prepared / 2) * written);
 }
 
 /** What callers do with exports. Any process can answer for any export, whether or not it runs them. */
@@ -59,7 +64,7 @@ export class Exports {
     const { sql, parameters, format, compression } = request;
     const id = idempotencyKey === undefined ? randomBytes(16).toString('hex') : hashOf([owner, idempotencyKey]);
     const fingerprint = hashOf([sql, parameters, request.snapshot, format, compression]);
-    let definition = idempotencyKey === undefined ? undefined : (await this.store.open(id))?.definition;
+    let definition = idempotencyKey === undefined ? undefined : await this.unexpired(id);
     if (!definition) {
       const snapshot = await (request.snapshot === undefined
         ? this.catalog.latest()
@@ -106,8 +111,11 @@ export class Exports {
     return this.enqueue(log);
   }
 
+  /** It needs only the definition, so an export with a damaged log can be removed too. */
   async remove(id: string, owner: string): Promise<void> {
-    await this.store.remove((await this.find(id, owner)).definition);
+    const definition = await this.store.definition(id);
+    if (definition?.owner !== owner) throw noSuchExport();
+    await this.store.remove(definition);
   }
 
   /** A part's bytes, which are checked against its checksum. */
@@ -117,6 +125,14 @@ export class Exports {
     const digest = bytes && Buffer.from(await webcrypto.subtle.digest('SHA-256', bytes));
     if (!bytes || digest?.toString('hex') !== part.sha256) throw damaged(key);
     return bytes;
+  }
+
+  /** An export that has expired gives up its id at once, without waiting for the sweeper. */
+  private async unexpired(id: string): Promise<ExportDefinition | undefined> {
+    const log = await this.store.open(id);
+    if (!log || this.isVisible(log, log.definition.owner)) return log?.definition;
+    await this.store.remove(log.definition);
+    return undefined;
   }
 
   private expiryOf({ ending }: ExportLog): number | null {
@@ -130,7 +146,7 @@ export class Exports {
   private async find(id: string, owner: string): Promise<ExportLog> {
     const log = await this.store.open(id);
     if (log && this.isVisible(log, owner)) return log;
-    throw new DogearError('not_found', 'there is no such export; it may have expired or been deleted');
+    throw noSuchExport();
   }
 
   /** If the queue is out of reach, the sweeper adds the lanes later. */

@@ -42,6 +42,8 @@ export interface PartRecord {
   /** The part's length before compression, and what the format's footer needs to know of it. */
   readonly length: number;
   readonly note?: unknown;
+  /** How far through the whole result the step ended, from 0 to 1. */
+  readonly progress?: number;
   /** Where the section goes on; null at its end. */
   readonly resume: Saved | null;
 }

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { WrittenPart } from '../formats/file-format.js';
 import type { Saved } from '../operators/context.js';
 import { groupMorsels, type MorselRange } from '../operators/morsels.js';
@@ -11,7 +12,7 @@ import type { ExportLog, NextPart } from './export-log.js';
 import type { ExportStore } from './export-store.js';
 import { FILE_FORMATS } from './file-formats.js';
 import { type Failure, type Part, type Preparation, runKey } from './records.js';
-import { type Lane, lanesOf, type StepQueue } from './step-queue.js';
+import { type Lane, laneId, lanesOf, type StepQueue } from './step-queue.js';
 
 /** Breakers are checkpointed this often, so it is also about the most work that a crash can cost. */
 const CHECKPOINT_MS = 1000;
@@ -25,7 +26,8 @@ const ATTEMPTS = 3;
 /** Does the steps of exports. A step leaves its result in the blob store or has no effect, so any may be cut off or repeated. */
 export class Stepper {
   private readonly runtime: Runtime;
-  private readonly surprises = new WeakMap<ExportLog, number>();
+  /** Failed attempts in a row, by lane: the success of one lane says nothing of another. */
+  private readonly surprises = new LRUCache<string, number>({ max: 10_000 });
 
   constructor(
     runtime: Runtime,
@@ -39,13 +41,28 @@ export class Stepper {
   async step({ exportId, lane }: Lane): Promise<boolean> {
     const log = await this.store.open(exportId);
     if (!log?.isActive) return false;
+    return this.attempt(log, lane).finally(() => this.tidy(log));
+  }
+
+  /** Removes what this step has written for an export that was deleted or has ended meanwhile. */
+  private async tidy(log: ExportLog): Promise<void> {
+    const { definition } = log;
+    const [exists] = await Promise.all([this.store.exists(definition), log.refresh()]);
+    if (!exists) return this.store.remove(definition);
+    if (log.ending) await this.runtime.blobs.delete(runKey(definition, 'spills'));
+    if (log.ending?.kind === 'failed') await this.runtime.blobs.delete(runKey(definition, 'data'));
+  }
+
+  private async attempt(log: ExportLog, lane: number): Promise<boolean> {
     const { preparation } = log;
+    const exportId = log.definition.id;
+    const name = laneId({ exportId, lane });
     try {
       const more = await this.advance(log, lane, preparation);
-      this.surprises.delete(log);
+      this.surprises.delete(name);
       return more;
     } catch (error) {
-      if (!hasCode(error, 'spill_lost')) return this.fail(log, error);
+      if (!hasCode(error, 'spill_lost')) return this.fail(log, name, error);
       // The parts so far stay good, because running the breakers again gives the same spills.
       await log.append(
         () => log.preparation === preparation && { kind: 'checkpoint', operators: null, progress: 0, sections: null },
@@ -152,23 +169,19 @@ export class Stepper {
       wrap(format.footer(columns, written)),
     ]);
     await log.append(() => ({ kind: 'succeeded', time: Date.now(), parts: [...first, ...body, ...last] }));
-    await this.runtime.blobs.delete(runKey(definition, 'spills'));
   }
 
-  private async fail(log: ExportLog, error: unknown): Promise<false> {
+  private async fail(log: ExportLog, lane: string, error: unknown): Promise<false> {
     let failure: Failure = { code: 'internal_error', detail: 'Dogear failed unexpectedly; its log has the details' };
     if (error instanceof DogearError) {
       if (PASSING.includes(error.code)) throw error;
       failure = { code: error.code, detail: error.message, ...error.details };
     } else {
-      const attempts = (this.surprises.get(log) ?? 0) + 1;
-      this.surprises.set(log, attempts);
+      const attempts = (this.surprises.get(lane) ?? 0) + 1;
+      this.surprises.set(lane, attempts);
       if (attempts < ATTEMPTS) throw error;
     }
     await log.append(() => ({ kind: 'failed', time: Date.now(), error: failure }));
-    if (log.ending?.kind === 'failed') {
-      for (const folder of ['data', 'spills'] as const) await this.runtime.blobs.delete(runKey(log.definition, folder));
-    }
     return false;
   }
 }

@@ -29,8 +29,8 @@ export class Sweeper {
       if (ended !== undefined) endings.set(id, ended);
     }
     this.endings = endings;
-    if (errors.length > 0) throw errors[0];
     if (withOrphans) await this.removeOrphans();
+    if (errors.length > 0) throw errors[0];
   }
 
   private hasExpired(ended: number): boolean {
@@ -48,7 +48,7 @@ export class Sweeper {
   private async removeOrphans(): Promise<void> {
     const { blobs } = this.store;
     const runs = new Set((await blobs.list(RUNS_FOLDER)).map(({ key }) => key.split('/')[2]));
-    for (const { id } of await this.store.list()) runs.delete((await this.store.open(id))?.definition.run ?? '');
+    for (const { id } of await this.store.list()) runs.delete((await this.store.definition(id))?.run ?? '');
     for (const run of runs) await blobs.delete(`${RUNS_FOLDER}/${run}`);
   }
 }
