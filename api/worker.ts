@@ -24,7 +24,9 @@ export type Reply = Answer<unknown> | { readonly error: Pick<DogearError, 'code'
 export default async function answer(message: TaskMessage | PartMessage): Promise<unknown> {
   try {
     const reply = await (message.kind === 'task' ? answerTask(message, resources) : encodePart(message, resources));
-    return reply.bytes ? move({ [transferableSymbol]: [reply.bytes.buffer], [valueSymbol]: reply } as never) : reply;
+    return reply.bytes?.buffer instanceof ArrayBuffer
+      ? move({ [transferableSymbol]: [reply.bytes.buffer], [valueSymbol]: reply } as never)
+      : reply;
   } catch (error) {
     if (!(error instanceof DogearError)) throw error;
     return { error: { code: error.code, message: error.message, details: error.details } } satisfies Reply;

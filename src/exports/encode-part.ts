@@ -15,6 +15,7 @@ export interface PartMessage extends Assignment, Pick<ExportDefinition, 'columns
   readonly root: PlanNode;
   /** The operators with their breakers finished. */
   readonly prepared: Saved;
+  readonly room: SharedArrayBuffer;
 }
 
 export interface EncodedPart extends Omit<PartRecord, 'part'> {
@@ -36,7 +37,11 @@ export function compressed(bytes: Uint8Array, compression: Compression): Uint8Ar
 export async function encodePart(message: PartMessage, resources: ThreadResources): Promise<Answer<EncodedPart>> {
   const context = await contextFor(message.query, resources);
   const input = buildOperators(message.root, context, message.prepared);
-  const writer = FILE_FORMATS[message.format].createPart(message.columns, context.budgets.taskBytes);
+  const writer = FILE_FORMATS[message.format].createPart(
+    message.columns,
+    context.budgets.taskBytes,
+    Buffer.from(message.room),
+  );
   const { resume, rows } = await feedSink(input, message, writer, context);
   const progress = input.operator.progress();
   if (rows[0] === 0) return { value: { rows: 0, length: 0, sha256: '', progress, resume } };

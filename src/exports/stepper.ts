@@ -17,6 +17,9 @@ import { type Lane, laneId, lanesOf, type StepQueue } from './step-queue.js';
 /** Breakers are checkpointed this often, so it is also about the most work that a crash can cost. */
 const CHECKPOINT_MS = 1000;
 
+/** For the row that takes a part past its size. */
+const SLACK_BYTES = 64 * 1024;
+
 /** Errors that another attempt, or another worker, may not meet. */
 const PASSING: readonly ErrorCode[] = ['store_unavailable', 'version_too_new', 'too_busy'];
 
@@ -27,6 +30,8 @@ const ATTEMPTS = 3;
 export class Stepper {
   private readonly runtime: Runtime;
   /** Failed attempts in a row, by lane: the success of one lane says nothing of another. */
+  /** Buffers for parts, one for each step that has run at once. New ones would cost page faults and collections. */
+  private readonly rooms: SharedArrayBuffer[] = [];
   private readonly surprises = new LRUCache<string, number>({ max: 10_000 });
 
   constructor(
@@ -116,11 +121,15 @@ export class Stepper {
     const { definition } = log;
     const { plan, snapshot, columns, format, compression } = definition;
     const query = { snapshot, budgets: plan.budgets, spillFolder: runKey(definition, 'spills') };
+    const size = plan.budgets.taskBytes + SLACK_BYTES;
+    const spare = this.rooms.pop();
+    const room = spare && spare.byteLength >= size ? spare : new SharedArrayBuffer(size);
     const message: PartMessage = {
       kind: 'part',
       query,
       root: plan.root,
       prepared,
+      room,
       morsels,
       resume: next.resume,
       columns,
@@ -131,6 +140,8 @@ export class Stepper {
       encodePart(message, this.runtime));
     const { rows, sha256, ...rest } = value;
     const part = bytes ? await this.upload(log, bytes, rows, sha256) : null;
+    // After a failure a thread or an upload might still be using it, so only now is it free.
+    this.rooms.push(room);
     const winner = await log.addPart(next, { part, ...rest });
     if (part && winner.part?.blob !== part.blob) await this.runtime.blobs.delete(runKey(definition, 'data', part.blob));
   }

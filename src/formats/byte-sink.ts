@@ -9,14 +9,11 @@ const pool: Buffer[] = [];
 
 /** A growing buffer that encoders write into directly. */
 export class ByteSink {
-  bytes: Buffer;
   view: DataView;
   length = 0;
 
-  /** With a `capacity`, the buffer is a new one of that size. */
-  constructor(capacity?: number) {
-    this.bytes = (capacity === undefined ? pool.pop() : undefined) ?? Buffer.allocUnsafeSlow(capacity ?? INITIAL_BYTES);
-    this.view = viewOf(this.bytes);
+  constructor(public bytes = pool.pop() ?? Buffer.allocUnsafeSlow(INITIAL_BYTES)) {
+    this.view = viewOf(bytes);
   }
 
   reserve(extra: number): void {

@@ -24,6 +24,7 @@ export interface FileFormat {
   readonly extension: string;
   readonly mediaType: string;
   header(columns: readonly ResultColumn[]): Uint8Array;
-  createPart(columns: readonly ResultColumn[], maxBytes: number): PartWriter;
+  /** The part may be written into `room`, if it fits. */
+  createPart(columns: readonly ResultColumn[], maxBytes: number, room?: Buffer): PartWriter;
   footer(columns: readonly ResultColumn[], parts: readonly WrittenPart[]): Uint8Array;
 }

@@ -3,9 +3,6 @@ import { ByteSink } from './byte-sink.js';
 import type { FileFormat } from './file-format.js';
 import { resultFormat } from './result-format.js';
 
-/** Room for the row that takes a part past its size. */
-const SLACK_BYTES = 64 * 1024;
-
 /** NDJSON or CSV, spelled as in a page. */
 export function textFile(format: 'ndjson' | 'csv' | 'csv-raw'): FileFormat {
   const spelling = (columns: readonly ResultColumn[]) =>
@@ -14,9 +11,9 @@ export function textFile(format: 'ndjson' | 'csv' | 'csv-raw'): FileFormat {
     extension: format === 'ndjson' ? 'ndjson' : 'csv',
     mediaType: format === 'ndjson' ? 'application/x-ndjson' : 'text/csv; charset=utf-8',
     header: (columns) => Buffer.from(spelling(columns).opening),
-    createPart(columns, maxBytes) {
+    createPart(columns, maxBytes, room = Buffer.allocUnsafeSlow(maxBytes)) {
       const { rows } = spelling(columns);
-      const sink = new ByteSink(maxBytes + SLACK_BYTES);
+      const sink = new ByteSink(room);
       return {
         add: (batch) => rows.write(batch, sink, maxBytes),
         get isFull() {

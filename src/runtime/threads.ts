@@ -1,4 +1,4 @@
-/** What a worker thread gives back. The buffer of `bytes` is moved, not copied. */
+/** What a worker thread gives back. The buffer of `bytes` is moved or shared, not copied. */
 export interface Answer<Value> {
   readonly value: Value;
   readonly bytes?: Uint8Array;
