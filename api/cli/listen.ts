@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import type { Lifecycle } from '../http/probes.js';
@@ -9,6 +9,9 @@ import type { ProcessOptions } from './process-options.js';
 
 /** An upload may take any time, SQL in a URL may be long, and a proxy's idle connections must close from its side. */
 const SETTINGS = { requestTimeout: 0, headersTimeout: 60_000, maxHeaderSize: 256 * 1024, keepAliveTimeout: 75_000 };
+
+/** How long the stores may take to close after `--drain-timeout`. */
+const CLOSE_MS = 4000;
 
 /** Closing a port resets the connections that wait to be accepted, so this waits for a moment with none. */
 async function acceptBacklog(server: Server): Promise<void> {
@@ -22,6 +25,12 @@ async function acceptBacklog(server: Server): Promise<void> {
   }
 }
 
+function trackConnections(server: Server): ReadonlySet<Socket> {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket: Socket) => sockets.add(socket.on('close', () => sockets.delete(socket))));
+  return sockets;
+}
+
 async function finishReplies(server: Server): Promise<void> {
   await acceptBacklog(server);
   const closeIdle = setInterval(() => server.closeIdleConnections(), 100);
@@ -32,19 +41,23 @@ async function finishReplies(server: Server): Promise<void> {
 /** A second signal ends the process at once, which loses nothing either. SIGINT, from a terminal, has no delay. */
 function drainOnSignal(server: Server, service: Service, lifecycle: Lifecycle, options: ProcessOptions): void {
   const { log } = service;
+  const sockets = trackConnections(server);
   const drain = async (signal: NodeJS.Signals) => {
     lifecycle.phase = 'unready';
     log.info({ signal }, 'unready');
     if (signal === 'SIGTERM') await sleep(options.drainDelay);
     lifecycle.phase = 'draining';
     log.info('draining');
-    const stop = async () => {
-      await finishReplies(server);
-      await service.close();
-      return true;
-    };
-    if (await Promise.race([stop(), sleep(options.drainTimeout, false)])) log.info('stopped');
-    else log.warn('stopped at --drain-timeout, with work unfinished');
+    setTimeout(() => {
+      log.warn('breaking off the replies that outlast --drain-timeout');
+      // In HTTP/1.0 an ordinary close would pass for the end of the body.
+      for (const socket of sockets) socket.resetAndDestroy();
+      // With a transaction of LMDB open, `process.exit` would wait for ever.
+      setTimeout(() => process.kill(process.pid, 'SIGKILL'), CLOSE_MS);
+    }, options.drainTimeout);
+    await finishReplies(server);
+    await service.close();
+    log.info('stopped');
     process.exit(0);
   };
   const onSignal = (signal: NodeJS.Signals) => {
