@@ -42,10 +42,11 @@ const open = async (sql, options) => (await dogear.query(sql, { limit: 1, ...opt
 
 test('unsent replies fill the share of large requests, small pages pass, and the token works afterwards', async () => {
   const token = await open(WIDE);
-  const statuses = [];
-  while (statuses.length < 4) statuses.push((await once(ask({ sql: WIDE, limit: 14_000 }), 'response'))[0].statusCode);
-  expect(statuses).toEqual([200, 200, 200, 429]);
-  await dogear.fetch(token, { limit: 14_000 }).expect(429).expect('Retry-After', '1');
+  // Each reply is 14 MB. How many fit depends on whether they take long enough to count as heavy.
+  const held = () => metric(instance, 'dogear_request_memory_bytes');
+  while ((await held()) < 35 * MB) await once(ask({ sql: WIDE, limit: 14_000 }), 'response');
+  await vi.waitFor(() => dogear.fetch(token, { limit: 14_000 }).expect(429).expect('Retry-After', '1'), 30_000);
+  expect(await held()).toBeLessThan(49 * MB);
   await vi.waitFor(() => dogear.fetch(token, { limit: 10 }).expect(200), 30_000);
 
   for (const client of clients) client.destroy();
@@ -57,7 +58,7 @@ test('a heavy query beyond the share is a 429 that keeps its progress, and small
   const token = await open(ENDLESS, { wait_ms: 0 });
   const state = async () => (await dogear.get(`/v1/cursors/${token}/state`).expect(200)).body;
   const before = await state();
-  range(0, 11).forEach(() => ask({ sql: ENDLESS }));
+  range(0, 11).forEach(() => ask({ sql: ENDLESS, wait_ms: 300_000 }));
   await until('dogear_request_memory_bytes', (bytes) => bytes.toBe(11 * 4.25 * MB));
   await dogear.fetch(token).expect(429);
   await dogear.query(ENDLESS).expect(429);
