@@ -108,12 +108,31 @@ export function writeDate(view: DataView, at: number, days: number): number {
   return at + 10;
 }
 
+/** For each number below 1,000: how many of its three digits are left without the zeros at the end. */
+const SIGNIFICANT = Uint8Array.from(
+  { length: 1000 },
+  (_, value) => String(value).padStart(3, '0').replace(/0+$/, '').length,
+);
+
+/** For each minute of the day, two words: `THH:` and `MM:`. */
+const MINUTES = Int32Array.from({ length: 24 * 60 * 2 }, (_, index) => {
+  const minutes = index >> 1;
+  return index % 2 === 0
+    ? 0x3a000054 | ((DIGITS[(minutes / 60) | 0] >>> 16) << 8)
+    : 0x3a0000 | (DIGITS[minutes % 60] >>> 16);
+});
+
 /** `THH:MM:SS`, and the fraction if there is one. */
 export function writeTime(view: DataView, at: number, seconds: number, micros: number): number {
   const minutes = (seconds / 60) | 0;
-  const hours = (minutes / 60) | 0;
-  view.setInt32(at, 0x3a000054 | ((DIGITS[hours] >>> 16) << 8), true);
-  view.setInt32(at + 4, 0x3a0000 | (DIGITS[minutes - hours * 60] >>> 16), true);
+  view.setInt32(at, MINUTES[minutes << 1], true);
+  view.setInt32(at + 4, MINUTES[(minutes << 1) + 1], true);
   view.setInt32(at + 7, (POINT << 16) | (DIGITS[seconds - minutes * 60] >>> 16), true);
-  return micros === 0 ? at + 9 : trimFraction(view, writePadded(view, at + 10, micros, 6));
+  if (micros === 0) return at + 9;
+  const millis = (micros / 1000) | 0;
+  const rest = micros - millis * 1000;
+  view.setInt32(at + 10, DIGITS[millis] >>> 8, true);
+  if (rest === 0) return at + 10 + SIGNIFICANT[millis];
+  view.setInt32(at + 13, DIGITS[rest] >>> 8, true);
+  return at + 13 + SIGNIFICANT[rest];
 }

@@ -65,8 +65,37 @@ function startsFormula(source: DataView, start: number, end: number): number {
   return first < end ? STARTS_FORMULA[source.getUint8(first)] : 0;
 }
 
-/** Empty text is quoted, which tells it from NULL. So is `\.`, which would end a PostgreSQL COPY. */
+/** For each pair of bytes, whether either might need quotes. */
+const SUSPECT_PAIRS = new Uint8Array(2 ** 16).map(
+  (_, pair) => NEEDS_QUOTES_IN_SPREADSHEET[pair & 0xff] | NEEDS_QUOTES_IN_SPREADSHEET[pair >> 8],
+);
+const SUSPECT_START = STARTS_FORMULA.map((starts, byte) => starts | +(byte === 0x20));
+
+/** Copies four bytes at a time, and starts again byte by byte if the text might need more than that. */
 export function writeCsvText(
+  view: DataView,
+  at: number,
+  source: DataView,
+  start: number,
+  end: number,
+  defuse: number,
+): number {
+  const last = end - 4;
+  if (last < start) return writeCsvBytes(view, at, source, start, end, defuse);
+  const shift = at - start;
+  const tail = source.getInt32(last, true);
+  let suspect = SUSPECT_START[source.getUint8(start)] | SUSPECT_PAIRS[tail & 0xffff] | SUSPECT_PAIRS[tail >>> 16];
+  for (let from = start; from < last; from += 4) {
+    const word = source.getInt32(from, true);
+    view.setInt32(from + shift, word, true);
+    suspect |= SUSPECT_PAIRS[word & 0xffff] | SUSPECT_PAIRS[word >>> 16];
+  }
+  view.setInt32(last + shift, tail, true);
+  return suspect === 0 ? end + shift : writeCsvBytes(view, at, source, start, end, defuse);
+}
+
+/** Empty text is quoted, which tells it from NULL. So is `\.`, which would end a PostgreSQL COPY. */
+function writeCsvBytes(
   view: DataView,
   at: number,
   source: DataView,
