@@ -1,4 +1,6 @@
 import { get } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { once } from 'node:events';
 import { expect, test, vi } from 'vitest';
 import { nextPath, range } from '../support/client.js';
@@ -139,6 +141,16 @@ describeOnBothStores('formats', (dogear) => {
     const [response] = await once(request, 'response');
     response.destroy();
     await vi.waitFor(() => expect(closings).toHaveBeenCalledOnce(), 20_000);
+  });
+
+  test('a stream outlives its idle time while the client reads slowly', async () => {
+    const sql = `SELECT n, '${'x'.repeat(500)}' FROM (${MANY}) many`;
+    const request = get(
+      `${dogear.instances[0].url}/v1/query?${new URLSearchParams({ sql, format: 'csv', ttl_s: '1' })}`,
+    );
+    const [response] = await once(request, 'response');
+    await sleep(1500);
+    expect((await text(response)).split('\n')).toHaveLength(50_002);
   });
 
   test('a stream can start after redirects, and again from the same token', async () => {

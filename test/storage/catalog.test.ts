@@ -102,3 +102,11 @@ test.each([
   await committer.write(async (draft) => ({ done: draft.create('t0', []) }));
   expect((await latest()).number).toBe(1);
 });
+
+test('old summaries thin out, and every snapshot stays readable', async () => {
+  await commit(500);
+  const kept = (await blobs.list('summaries')).map(({ key }) => key).sort();
+  expect(kept).toEqual([200, 400, 500].map((number) => keyOf('summaries', number)));
+  const catalog = await Catalog.open(blobs);
+  for (const number of [150, 399]) expect(namesIn(await catalog.at(number))).toEqual(names(number));
+});
