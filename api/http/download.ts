@@ -8,8 +8,11 @@ import { writeOut } from './write-out.js';
 
 /** The one range of bytes to send, if not all. Several ranges, or one that cannot be read, get the whole file. */
 function wantedRange(request: Request, response: Response, size: number, etag: string) {
-  const applies = request.get('Range')?.startsWith('bytes=') && (request.get('If-Range') ?? etag) === etag;
-  const ranges = applies ? request.range(size, { combine: true }) : undefined;
+  const header = request.get('Range');
+  if (!header?.startsWith('bytes=') || (request.get('If-Range') ?? etag) !== etag) return undefined;
+  // A suffix longer than the file means all of it, but Express calls it unsatisfiable.
+  if (size > 0 && Number(/^bytes=-(\d+)$/.exec(header)?.[1]) > size) return { start: 0, end: size - 1 };
+  const ranges = request.range(size, { combine: true });
   if (ranges === -1) {
     response.set('Content-Range', `bytes */${size}`);
     throw new DogearError('bad_range', `the range lies outside the file, which has ${size} bytes`);
