@@ -22,6 +22,11 @@ export function parsed<Body>({ status, body }: Reply, ...expected: number[]): Bo
   return JSON.parse(body.toString()) as Body;
 }
 
+function describe(failure: Reply | Error): string {
+  if (failure instanceof Error) return `${failure.message} (${String(failure.cause)})`;
+  return `${failure.status} ${String(failure.body).replace(/\s+/g, ' ')}`;
+}
+
 /** Retries as users should. A failure that no fault explains fails the run, and a rolling restart explains none. */
 export class Client {
   constructor(
@@ -37,8 +42,7 @@ export class Client {
       const faults = journal.inEffect(since(start));
       if (faults.delete('rolling restart') && faults.size === 0) journal.count('requests during rolling restarts');
       if (!(reply instanceof Error) && !RETRIED.includes(reply.status)) return reply;
-      const failure =
-        reply instanceof Error ? `${reply.message} (${String(reply.cause)})` : `${reply.status} ${String(reply.body)}`;
+      const failure = describe(reply);
       const request = `${call.method ?? 'GET'} ${path}`;
       if (faults.size === 0) throw new Error(`${request} failed, and no fault excuses it: ${failure}`);
       if (performance.now() - first > GIVE_UP_MS) throw new Error(`${request} keeps failing: ${failure}`);
