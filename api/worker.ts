@@ -1,6 +1,6 @@
 import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
 import { openBlobStore } from '../persistence/open-blob-store.js';
-import { encodePart, type PartMessage } from '../src/exports/encode-part.js';
+import type { PartMessage } from '../src/exports/encode-part.js';
 import { answerTask, type TaskMessage } from '../src/runtime/task.js';
 import type { Answer } from '../src/runtime/threads.js';
 import { Cache } from '../src/storage/cache.js';
@@ -21,9 +21,14 @@ const resources = { blobs, catalog: await Catalog.open(blobs), cache: new Cache(
 /** An error loses its class on the way to another thread, so its fields travel instead. */
 export type Reply = Answer<unknown> | { readonly error: Pick<DogearError, 'code' | 'message' | 'details'> };
 
+/** The file formats and their libraries are loaded only for an export. */
+async function answerPart(message: PartMessage) {
+  return (await import('../src/exports/encode-part.js')).encodePart(message, resources);
+}
+
 export default async function answer(message: TaskMessage | PartMessage): Promise<unknown> {
   try {
-    const reply = await (message.kind === 'task' ? answerTask(message, resources) : encodePart(message, resources));
+    const reply = await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message));
     return reply.bytes?.buffer instanceof ArrayBuffer
       ? move({ [transferableSymbol]: [reply.bytes.buffer], [valueSymbol]: reply } as never)
       : reply;

@@ -3,11 +3,9 @@ import { link, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { BlobInfo, BlobStore, ByteRange } from '../../src/storage/blob-store.js';
 import { reaching } from '../unavailable.js';
+import { readRange } from './read-range.js';
 
 const UNFINISHED = '.unfinished';
-
-/** A read up to this long does not first ask for the file's size. */
-const SHORT_READ_BYTES = 2 ** 20;
 
 /** The operation's result, or undefined if it fails with this error code. */
 async function unless<T>(code: string, operation: Promise<T>): Promise<T | undefined> {
@@ -34,24 +32,6 @@ const claimName: Naming = async (temporary, file) =>
 async function syncFolder(folder: string): Promise<void> {
   const handle = await open(folder, 'r');
   await handle.sync().finally(() => handle.close());
-}
-
-async function readRange(file: string, range?: ByteRange): Promise<Uint8Array> {
-  const handle = await open(file, 'r');
-  try {
-    const offset = range?.offset ?? 0;
-    let length = range?.length ?? Infinity;
-    if (length > SHORT_READ_BYTES) length = Math.max(0, Math.min(length, (await handle.stat()).size - offset));
-    const { buffer } = Buffer.allocUnsafeSlow(length);
-    const bytes = new Uint8Array(buffer);
-    let filled = 0;
-    for (let count = 1; count > 0 && filled < length; filled += count) {
-      count = (await handle.read(bytes, filled, length - filled, offset + filled)).bytesRead;
-    }
-    return bytes.subarray(0, filled);
-  } finally {
-    await handle.close();
-  }
 }
 
 /** Blobs as files in a directory, which several processes may share. */

@@ -96,6 +96,7 @@ export abstract class Breaker<
   }
 
   protected loadChunk(chunk: number): Eventually<Batch> {
+    if (this.isInTask) return this.fetchChunk(chunk);
     return this.context.cache.obtain(this.cacheKey(`chunk ${chunk}`), async () => {
       const value = await this.fetchChunk(chunk);
       return { value, bytes: batchBytes(value) };

@@ -27,6 +27,11 @@ export abstract class ChunkSource<Node extends PlanNode, State extends ChunkPosi
 
   protected abstract loadChunk(chunk: number): Eventually<Batch>;
 
+  /** A reader of pages comes back to its chunk, so that is worth caching. A task reads each chunk once. */
+  protected get isInTask(): boolean {
+    return this.state.end !== undefined;
+  }
+
   next(): Step {
     const pause = this.prepare();
     if (pause) return pause;

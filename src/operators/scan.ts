@@ -66,8 +66,8 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
 
   protected loadChunk(chunk: number): Eventually<Batch> {
     const { blobs, cache } = this.context;
-    // A reader of pages comes back to its segment. Tasks do not, and a scan larger than the cache would only empty it.
-    const keep = this.state.end === undefined || this.pruned.bytes <= cache.maxBytes;
+    // Later queries can use what a task read, unless the scan is so large that it would only empty the cache.
+    const keep = !this.isInTask || this.pruned.bytes <= cache.maxBytes;
     const segment = this.pruned.segments[chunk];
     const columns = all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position, keep)));
     return whenReady(columns, (loaded) => batchOf(loaded, segment.rows));

@@ -1,17 +1,21 @@
+import { scratchInts } from './scratch.js';
+
 const INSERTION_SORT_ROWS = 40;
 
 const counts = new Int32Array(2 ** 12);
+const scratch = [scratchInts(), scratchInts(), scratchInts()];
 
-/** Stable sorts of parts of `order` by a signed 32-bit word per place. The words move with their rows. */
+/**
+ * Stable sorts of parts of `order` by a signed 32-bit word per place. The words move with their rows.
+ * Sorters share their arrays, so only the latest can be used.
+ */
 export class RadixSorter {
   readonly words: Int32Array;
   private readonly spareWords: Int32Array;
   private readonly spareOrder: Int32Array;
 
   constructor(readonly order: Int32Array) {
-    this.words = new Int32Array(order.length);
-    this.spareWords = new Int32Array(order.length);
-    this.spareOrder = new Int32Array(order.length);
+    [this.words, this.spareWords, this.spareOrder] = scratch.map((array) => array(order.length));
   }
 
   sort(start: number, end: number): void {

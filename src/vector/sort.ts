@@ -186,8 +186,8 @@ function hasShortTies(words: Int32Array): boolean {
 /** The row numbers of `batch` in key order. Ties keep their order. */
 export function sortOrder(batch: Batch, keys: readonly SortKey[]): Int32Array {
   const { length } = batch;
-  const sorter = new RadixSorter(rowNumbers(length).slice());
   const levels = keys.flatMap((key) => keyLevels(batch.columns[key.column], key));
+  const sorter = new RadixSorter(rowNumbers(length).slice());
   if (levels.length === 0 || length < 2) return sorter.order;
   if (levels.length <= 3 && levels.every((level) => level.kind === 'words') && hasShortTies(levels[0].words)) {
     // A stable sort of all rows on each word, from the last to the first, beats visiting many short runs.
