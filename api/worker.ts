@@ -30,7 +30,7 @@ export default async function answer(message: TaskMessage | PartMessage): Promis
   try {
     const reply = await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message));
     return reply.bytes?.buffer instanceof ArrayBuffer
-      ? move({ [transferableSymbol]: [reply.bytes.buffer], [valueSymbol]: reply } as never)
+      ? move({ [transferableSymbol]: [reply.bytes.buffer], [valueSymbol]: reply })
       : reply;
   } catch (error) {
     if (!(error instanceof DogearError)) throw error;

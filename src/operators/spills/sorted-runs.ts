@@ -70,7 +70,7 @@ export class SortedRuns {
     let earlier = 0;
     let open = 0;
     let rowsBefore = 0;
-    for (let first = 0, next = 0; first < this.blocks.length && earlier - open < end; first = next) {
+    for (let first = 0, next: number; first < this.blocks.length && earlier - open < end; first = next) {
       next = this.unordered.get(first) ?? first + 1;
       // Any of these fences may be the last of them.
       let through = earlier;
