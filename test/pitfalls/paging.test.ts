@@ -43,7 +43,9 @@ describe.skipIf(!hasProgram('redis-server'))('across processes', () => {
     for (let round = 0; round < 20; round++) await Promise.all(range(0, 10).map(mixture));
     const { service, stop } = await startInstance({ data: dogear.data, redis: dogear.redis.url });
     onTestFinished(stop);
-    await vi.waitFor(async () => expect(await redis.dbsize()).toBe(0), 20_000);
+    // The queue of exports keeps two keys for as long as the service runs.
+    const leftKeys = async () => (await redis.keys('*')).filter((key) => !/:exports:(meta|stalled-check)$/.test(key));
+    await vi.waitFor(async () => expect(await leftKeys()).toEqual([]), 20_000);
     await service.collect();
     expect(filesIn(dogear.data, 'spills')).toEqual([]);
   });
