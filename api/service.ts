@@ -71,7 +71,8 @@ function repeat(work: () => Promise<void>, firstDelay = COLLECT_EVERY_MS): () =>
 }
 
 export async function openService(options: ServiceOptions): Promise<Service> {
-  const { data, redis, log, threads, memoryBytes, maxRunMs, maxSpillBytes, segmentRows } = { ...DEFAULTS, ...options };
+  const settings = { ...DEFAULTS, ...options };
+  const { data, redis, log, threads, memoryBytes, maxRunMs, maxSpillBytes, segmentRows } = settings;
   // Each machine would have cursors of its own, and would collect the spills of the others'.
   if (isS3(data) && redis === undefined) throw new Error('--data in S3 needs --redis, to keep the cursors');
   const blobs = await openBlobStore(data);
@@ -94,8 +95,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     allowance: { runMs: maxRunMs, spillBytes: maxSpillBytes },
   };
 
-  const { runsExports, retainMs } = { ...DEFAULTS, ...options };
-  const { exports, sweeper, queue } = await openExports(runtime, budgets, { redis, runsExports, retainMs, log });
+  const { exports, sweeper, queue } = await openExports(runtime, budgets, settings);
   const stopSweeping = repeat(
     () => sweeper.sweep().catch((err: unknown) => log.warn({ err }, 'sweeping exports failed')),
     0,

@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorRequestHandler } from 'express';
 import type { Logger } from 'pino';
-import { DogearError, type ErrorCode } from '../../src/types/errors.js';
+import { DogearError, type ErrorCode, INTERNAL_ERROR } from '../../src/types/errors.js';
 import { LIMITS } from '../../src/types/limits.js';
 
 const STATUSES: Record<ErrorCode, number> = {
@@ -57,8 +57,8 @@ export function answerProblems(log: Logger): ErrorRequestHandler {
         type: 'about:blank',
         title: STATUS_CODES[status],
         status,
-        code: known?.code ?? 'internal_error',
-        detail: known?.message ?? 'Dogear failed unexpectedly; its log has the details',
+        code: known?.code ?? INTERNAL_ERROR.code,
+        detail: known?.message ?? INTERNAL_ERROR.detail,
         ...known?.details,
       });
   };

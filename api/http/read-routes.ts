@@ -49,7 +49,7 @@ export function addReadRoutes(router: IRouter, { cursors, catalog }: Service, pu
     if (fields.partition !== undefined) throw unsupported('reading a partition');
     const sql = `SELECT * FROM "${name.replaceAll('"', '""')}"`;
     if (options.cursor !== undefined) return pager.continue(options.cursor, sql);
-    findTable(await (options.snapshot === undefined ? catalog.latest() : catalog.at(options.snapshot)), name);
+    findTable(await catalog.atOrLatest(options.snapshot), name);
     return pager.open(sql, []);
   });
 }

@@ -88,8 +88,7 @@ export class Cursors {
   ) {}
 
   async open<Consumer extends RowConsumer>(opening: Opening, request: PageRequest<Consumer>): Promise<Page<Consumer>> {
-    const { catalog } = this.runtime;
-    const snapshot = await (opening.snapshot === undefined ? catalog.latest() : catalog.at(opening.snapshot));
+    const snapshot = await this.runtime.catalog.atOrLatest(opening.snapshot);
     const query = bindQuery(opening.sql, opening.parameters, snapshot);
     const definition: Definition = {
       owner: request.owner,

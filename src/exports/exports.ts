@@ -7,7 +7,7 @@ import { bindQuery } from '../sql/bind-query.js';
 import type { Parameter } from '../sql/binding.js';
 import type { Catalog } from '../storage/catalog.js';
 import { damaged } from '../storage/records.js';
-import { DogearError } from '../types/errors.js';
+import { DogearError, reusedIdempotencyKey } from '../types/errors.js';
 import { sha256 } from './encode-part.js';
 import type { ExportLog } from './export-log.js';
 import type { ExportStore } from './export-store.js';
@@ -66,9 +66,7 @@ export class Exports {
     const fingerprint = hashOf([sql, parameters, request.snapshot, format, compression]);
     let definition = idempotencyKey === undefined ? undefined : await this.unexpired(id);
     if (!definition) {
-      const snapshot = await (request.snapshot === undefined
-        ? this.catalog.latest()
-        : this.catalog.at(request.snapshot));
+      const snapshot = await this.catalog.atOrLatest(request.snapshot);
       const query = bindQuery(sql, parameters, snapshot);
       definition = await this.store.create({
         id,
@@ -85,7 +83,7 @@ export class Exports {
       });
     }
     if (definition.fingerprint !== fingerprint) {
-      throw new DogearError('bad_request', 'this Idempotency-Key was already used for a different request');
+      throw reusedIdempotencyKey();
     }
     return this.enqueue(await this.find(id, owner));
   }

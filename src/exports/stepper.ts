@@ -6,7 +6,7 @@ import { groupMorsels, type MorselRange } from '../operators/morsels.js';
 import { Spills } from '../operators/spills/spills.js';
 import { Deadline } from '../runtime/deadline.js';
 import { Execution, type Runtime } from '../runtime/execution.js';
-import { DogearError, type ErrorCode, hasCode } from '../types/errors.js';
+import { DogearError, type ErrorCode, hasCode, INTERNAL_ERROR } from '../types/errors.js';
 import { compressed, type EncodedPart, encodePart, type PartMessage, sha256 } from './encode-part.js';
 import type { ExportLog, NextPart } from './export-log.js';
 import type { ExportStore } from './export-store.js';
@@ -29,9 +29,9 @@ const ATTEMPTS = 3;
 /** Does the steps of exports. A step leaves its result in the blob store or has no effect, so any may be cut off or repeated. */
 export class Stepper {
   private readonly runtime: Runtime;
-  /** Failed attempts in a row, by lane: the success of one lane says nothing of another. */
   /** Buffers for parts, one for each step that has run at once. New ones would cost page faults and collections. */
   private readonly rooms: SharedArrayBuffer[] = [];
+  /** Failed attempts in a row, by lane: the success of one lane says nothing of another. */
   private readonly surprises = new LRUCache<string, number>({ max: 10_000 });
 
   constructor(
@@ -183,7 +183,7 @@ export class Stepper {
   }
 
   private async fail(log: ExportLog, lane: string, error: unknown): Promise<false> {
-    let failure: Failure = { code: 'internal_error', detail: 'Dogear failed unexpectedly; its log has the details' };
+    let failure: Failure = INTERNAL_ERROR;
     if (error instanceof DogearError) {
       if (PASSING.includes(error.code)) throw error;
       failure = { code: error.code, detail: error.message, ...error.details };

@@ -81,6 +81,11 @@ export class Catalog {
     return number === this.head.number ? this.head : (this.earlier.get(number) ?? this.replay(number));
   }
 
+  /** The snapshot that a request names, or the latest if it names none. */
+  atOrLatest(number: number | undefined): Eventually<Snapshot> {
+    return number === undefined ? this.latest() : this.at(number);
+  }
+
   /** As of the last `latest`. */
   receipt(key: string): Receipt | undefined {
     const receipt = this.receipts.get(key);

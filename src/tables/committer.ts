@@ -1,6 +1,6 @@
 import type { BlobStore } from '../storage/blob-store.js';
 import type { Catalog } from '../storage/catalog.js';
-import { DogearError } from '../types/errors.js';
+import { DogearError, reusedIdempotencyKey } from '../types/errors.js';
 import { Draft } from './draft.js';
 
 export interface Idempotency {
@@ -35,7 +35,7 @@ export class Committer {
       if (receipt) {
         if (receipt.fingerprint === idempotency.fingerprint)
           return { snapshot: receipt.snapshot, ...(receipt.reply as Reply) };
-        throw new DogearError('bad_request', 'this Idempotency-Key was already used for a different request');
+        throw reusedIdempotencyKey();
       }
       const reply = await prepare(draft).catch(async (error: unknown) => {
         await draft.discard();

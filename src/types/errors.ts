@@ -110,6 +110,16 @@ export function invalidInput(type: string, text: string, condition: Condition = 
   return sqlError(condition, `invalid input syntax for type ${type}: ${quoted(text)}`);
 }
 
+/** What a caller is told of a bug. Its own message may hold anything, and goes only to the log. */
+export const INTERNAL_ERROR = {
+  code: 'internal_error',
+  detail: 'Dogear failed unexpectedly; its log has the details',
+} as const;
+
+export function reusedIdempotencyKey(): DogearError {
+  return new DogearError('bad_request', 'this Idempotency-Key was already used for a different request');
+}
+
 export function divisionByZero(): DogearError {
   return sqlError('division_by_zero', 'division by zero');
 }
