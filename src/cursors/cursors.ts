@@ -12,6 +12,7 @@ import { DogearError, hasCode } from '../types/errors.js';
 import { STORED_MARK } from './collector.js';
 import { describeState, type OperatorState } from './describe-state.js';
 import { Reader, type RowConsumer } from './reader.js';
+import { seal, unseal } from './seal.js';
 import type { StateStore } from './state-store.js';
 import {
   type Checkpoint,
@@ -148,7 +149,7 @@ export class Cursors {
     const { cursorId } = decodeToken(token);
     const stored = await this.state.read(cursorId, 0, true);
     if (stored?.definition === undefined) return;
-    if (decodeDefinition(stored.definition)?.owner !== owner) throw gone();
+    if (decodeDefinition(unseal(cursorId, stored.definition))?.owner !== owner) throw gone();
     await this.state.remove(cursorId);
     this.definitions.delete(cursorId);
     await this.runtime.blobs.delete(spillFolder(cursorId));
@@ -158,16 +159,18 @@ export class Cursors {
     let definition = this.definitions.get(id);
     const stored = await this.state.read(id, row, !definition);
     if (stored?.definition !== undefined) {
-      definition = decodeDefinition(stored.definition);
+      definition = decodeDefinition(unseal(id, stored.definition));
       if (definition) this.definitions.set(id, definition, { size: stored.definition.length });
     }
     if (!stored || definition?.owner !== owner) throw gone();
-    return {
-      id,
-      definition,
-      checkpoint: stored.checkpoint === undefined ? undefined : decodeCheckpoint(stored.checkpoint),
-      isStored: true,
-    };
+    const cursor = { id, definition, isStored: true };
+    if (stored.checkpoint === undefined) return cursor;
+    const checkpoint = decodeCheckpoint(unseal(id, stored.checkpoint));
+    // The store's index by row has no checksum, and a checkpoint past the row would skip rows.
+    if (checkpoint && checkpoint.operators[0] <= row) return { ...cursor, checkpoint };
+    // Left in place, it would outrank the checkpoints that recomputing saves for its row.
+    await this.state.discardCheckpoints(id);
+    return cursor;
   }
 
   private async page<Consumer extends RowConsumer>(
@@ -239,9 +242,10 @@ export class Cursors {
     const stored = checkpoints.map((checkpoint) => ({
       row: checkpoint.operators[0],
       step: checkpoint.step,
-      text: encodeCheckpoint(checkpoint),
+      text: seal(id, encodeCheckpoint(checkpoint)),
     }));
-    if (!isStored) await this.state.create(id, encodeDefinition(definition), definition.ttlMs, stored.shift());
+    if (!isStored)
+      await this.state.create(id, seal(id, encodeDefinition(definition)), definition.ttlMs, stored.shift());
     for (const checkpoint of stored) if (!(await this.state.save(id, checkpoint))) throw gone();
   }
 

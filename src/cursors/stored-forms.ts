@@ -36,11 +36,12 @@ export function statementHash(sql: string): string {
   return createHash('sha256').update(sql).digest('base64url');
 }
 
-/** Undefined if the text is damaged, which is the same as its being lost. */
-function decoded<T>(what: string, parse: () => unknown): T | undefined {
+/** Undefined if the text is missing or cannot be read. */
+function decoded<T>(what: string, text: string | undefined, parse: (text: string) => unknown): T | undefined {
+  if (text === undefined) return undefined;
   let stored;
   try {
-    stored = parse() as { format?: unknown } | null | undefined;
+    stored = parse(text) as { format?: unknown } | null | undefined;
   } catch {
     return undefined;
   }
@@ -55,14 +56,16 @@ export function encodeDefinition(definition: Definition): string {
   return JSON.stringify({ format: CURSOR_FORMAT, ...definition });
 }
 
-export function decodeDefinition(text: string): Definition | undefined {
-  return decoded('the cursor', () => JSON.parse(text));
+export function decodeDefinition(text: string | undefined): Definition | undefined {
+  return decoded('the cursor', text, JSON.parse);
 }
 
 export function encodeCheckpoint(checkpoint: Checkpoint): string {
   return superjson.stringify({ format: CURSOR_FORMAT, ...checkpoint });
 }
 
-export function decodeCheckpoint(text: string): Checkpoint | undefined {
-  return decoded("the cursor's checkpoint", () => superjson.deserialize(JSON.parse(text) as never, { inPlace: true }));
+export function decodeCheckpoint(text: string | undefined): Checkpoint | undefined {
+  return decoded("the cursor's checkpoint", text, (json) =>
+    superjson.deserialize(JSON.parse(json) as never, { inPlace: true }),
+  );
 }

@@ -1,13 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crc32 } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { seal, unseal } from '../../src/cursors/seal.js';
 import { CURSOR_FORMAT } from '../../src/cursors/stored-forms.js';
 import { decodeToken, encodeToken, newCursorId } from '../../src/cursors/token.js';
 import { Deadline } from '../../src/runtime/deadline.js';
-import { createClient, range } from '../support/client.js';
+import { createClient, range, rowsOf } from '../support/client.js';
 import { describeOnBothStores, filesIn, startInstance } from '../support/services.js';
 
 const SORT = 'SELECT id FROM nums ORDER BY -id';
+
+const resealed = (cursorId, text, change) => seal(cursorId, change(text));
+const damagedInStore = (cursorId, text, change) => change(seal(cursorId, text));
 
 describeOnBothStores('a cursor', (dogear) => {
   const open = async (options = {}) =>
@@ -21,17 +25,19 @@ describeOnBothStores('a cursor', (dogear) => {
     return createClient(() => [instance]);
   }
 
-  /** The token of a new cursor whose stored texts are changed copies of a real one's. */
-  async function altered({ definition = (text) => text, checkpoint = (text) => text }) {
+  /** The token of a new cursor whose texts are changed copies of a real one's. `sealing` gives what is stored. */
+  async function altered({ definition = (text) => text, checkpoint = (text) => text, row = 1 }, sealing = resealed) {
     const { body } = await dogear.query('SELECT id FROM nums WHERE id % 2 = 1', { limit: 1 });
-    const stored = await state().read(decodeToken(body.next_cursor).cursorId, 1, true);
+    const original = decodeToken(body.next_cursor).cursorId;
+    const stored = await state().read(original, 1, true);
     const cursorId = newCursorId();
-    await state().create(cursorId, definition(stored.definition), 60_000, {
-      row: 1,
+    const copy = (sealed, change) => sealing(cursorId, unseal(original, sealed), change);
+    await state().create(cursorId, copy(stored.definition, definition), 60_000, {
+      row,
       step: 1,
-      text: checkpoint(stored.checkpoint),
+      text: copy(stored.checkpoint, checkpoint),
     });
-    return encodeToken({ cursorId, row: 1, step: 0 });
+    return encodeToken({ cursorId, row, step: 0 });
   }
 
   test('is not stored if it ends in its first page', async () => {
@@ -133,15 +139,36 @@ describeOnBothStores('a cursor', (dogear) => {
     expect((await dogear.fetch(token).expect(503)).body.code).toBe('version_too_new');
   });
 
-  const DAMAGE = [(text) => text.slice(0, -9), () => 'null', () => '{}'];
+  const DAMAGE = [
+    (text) => text.slice(0, -9),
+    () => 'null',
+    () => '',
+    (text) => text.replace('"format":1', '"format":3'),
+    (text) => text.replace(/(?<="operators":\[|"snapshot":)1/, '0'),
+    (text) => seal(newCursorId(), text.slice(text.indexOf('{'))),
+  ];
 
   test.each(DAMAGE)('recomputes past a damaged checkpoint (%#)', async (checkpoint) => {
-    const { body } = await dogear.fetch(await altered({ checkpoint }), { limit: 2 }).expect(200);
+    const { body } = await dogear.fetch(await altered({ checkpoint }, damagedInStore), { limit: 2 }).expect(200);
     expect(body.data).toEqual([{ id: 3 }, { id: 5 }]);
   });
 
+  test('ignores a checkpoint that is filed under too early a row', async () => {
+    const { body } = await dogear.fetch(await altered({ row: 0 }), { limit: 2 }).expect(200);
+    expect(body.data).toEqual([{ id: 1 }, { id: 3 }]);
+  });
+
+  test('gets past a damaged checkpoint in the middle of a sort', async () => {
+    const token = (await dogear.query(SORT, { wait_ms: 0 }).expect(303)).body.next_cursor;
+    await state().save(decodeToken(token).cursorId, { row: 0, step: 1e6, text: 'damaged' });
+    const responses = await dogear.follow(dogear.fetch(token, { wait_ms: 0 }));
+    expect(rowsOf(responses).map(({ id }) => id)).toEqual(range(0, 1000).reverse());
+  });
+
   test.each(DAMAGE)('is gone if its definition is damaged (%#)', async (definition) => {
-    expect((await dogear.fetch(await altered({ definition })).expect(410)).body.code).toBe('cursor_gone');
+    expect((await dogear.fetch(await altered({ definition }, damagedInStore)).expect(410)).body.code).toBe(
+      'cursor_gone',
+    );
   });
 
   test('may run only so long over all its requests', async () => {

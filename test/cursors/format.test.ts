@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { seal } from '../../src/cursors/seal.js';
 import {
   CURSOR_FORMAT,
   decodeCheckpoint,
@@ -52,4 +53,8 @@ test('a stored definition gives the same checkpoints, and the same rows in the s
   await expect(encodeDefinition(definition)).toMatchFileSnapshot(fixture('definition.json'));
   await expect(`${checkpoints.join('\n')}\n`).toMatchFileSnapshot(fixture('checkpoints.ndjson'));
   await expect(rows.map((row) => `${JSON.stringify(row)}\n`).join('')).toMatchFileSnapshot(fixture('rows.ndjson'));
+});
+
+test('the seal is the same in every format', () => {
+  expect(seal('abc', '{"é":1}')).toBe('c25ca876{"é":1}');
 });
