@@ -9,7 +9,6 @@ const NAME = 'exports';
 /** A dead worker's lane moves on after the lock and at most two checks for stalls. Stalls never fail a job. */
 const RECOVERY = { lockDuration: 5000, stalledInterval: 2000, maxStalledCount: 2 ** 31 - 1 };
 
-/** A job that is kept, even a failed one, would stop its id from being added again. */
 const JOB_OPTIONS = { removeOnComplete: true, removeOnFail: true };
 
 /** A worker waits for Redis to come back, and its blocking reads have no timeout. */
@@ -19,6 +18,11 @@ const WORKER_CONNECTION = {
   commandTimeout: undefined,
   autoResendUnfulfilledCommands: true,
 };
+
+/** A lane has one job at a time. If it is added while that runs, BullMQ starts another when that ends. */
+function jobFor(lane: Lane) {
+  return { name: 'step', data: lane, opts: { deduplication: { id: laneId(lane), keepLastIfActive: true } } };
+}
 
 /** Lanes as BullMQ jobs, shared by all the processes of a service. */
 export class BullQueue implements StepQueue {
@@ -45,7 +49,7 @@ export class BullQueue implements StepQueue {
   }
 
   async add(lanes: readonly Lane[]): Promise<void> {
-    const jobs = lanes.map((lane) => ({ name: 'step', data: lane, opts: { jobId: laneId(lane) } }));
+    const jobs = lanes.map(jobFor);
     if (jobs.length > 0) await reaching('state store', this.queue.addBulk(jobs));
   }
 

@@ -3,8 +3,8 @@ import { type Lane, laneId, type StepHandler, type StepQueue } from '../../src/e
 /** The queue of a process without Redis. After a restart, the sweeper fills it again. */
 export class LocalQueue implements StepQueue {
   private readonly waiting: Lane[] = [];
-  /** The lanes that are waiting or running. */
-  private readonly known = new Set<string>();
+  /** The lanes that are waiting or running, and whether each was added since its step began. */
+  private readonly known = new Map<string, boolean>();
   private readonly running = new Set<Promise<void>>();
   private worker: { readonly handler: StepHandler; readonly concurrency: number } | undefined;
 
@@ -14,7 +14,7 @@ export class LocalQueue implements StepQueue {
   add(lanes: readonly Lane[]): Promise<void> {
     for (const lane of this.worker ? lanes : []) {
       if (!this.known.has(laneId(lane))) this.waiting.push(lane);
-      this.known.add(laneId(lane));
+      this.known.set(laneId(lane), true);
     }
     this.startSteps();
     return Promise.resolve();
@@ -41,7 +41,9 @@ export class LocalQueue implements StepQueue {
   }
 
   private async runStep(handler: StepHandler, lane: Lane): Promise<void> {
-    if (await handler(lane).catch(this.onError)) this.waiting.push(lane);
-    else this.known.delete(laneId(lane));
+    const id = laneId(lane);
+    this.known.set(id, false);
+    if ((await handler(lane).catch(this.onError)) || this.known.get(id)) this.waiting.push(lane);
+    else this.known.delete(id);
   }
 }

@@ -11,7 +11,7 @@ export type StepHandler = (lane: Lane) => Promise<boolean>;
  * and the sweeper adds again whatever is unfinished.
  */
 export interface StepQueue {
-  /** Does nothing for a lane that is waiting or running already. */
+  /** Each lane gets a step that begins after this call. A lane that is waiting already keeps its place. */
   add(lanes: readonly Lane[]): Promise<void>;
   /** Makes this process a worker. */
   work(handler: StepHandler, concurrency: number): Promise<void>;
