@@ -24,13 +24,13 @@ describe.skipIf(!hasProgram('minio') || !hasProgram('redis-server'))('with S3', 
     return createClient(() => [instance]);
   }
 
-  /** Puts a proxy before the server. `interfere` may change a request's headers, or answer it and return true. */
+  /** Puts a proxy before the server. `interfere` may change a request's headers, or take it over and return true. */
   async function useProxy(interfere) {
     const proxy = createServer((incoming, outgoing) => {
-      if (interfere(incoming, outgoing)) return;
       const { url, method, headers } = incoming;
       const relay = (reply) => reply.pipe(outgoing.writeHead(reply.statusCode, reply.headers));
-      incoming.pipe(request(s3.server.url + url, { method, headers }, relay));
+      const pass = () => incoming.pipe(request(s3.server.url + url, { method, headers }, relay));
+      if (!interfere(incoming, outgoing, pass)) pass();
     });
     await once(proxy.listen(0, '127.0.0.1'), 'listening');
     vi.stubEnv('AWS_ENDPOINT_URL_S3', `http://127.0.0.1:${proxy.address().port}`);
@@ -55,8 +55,6 @@ describe.skipIf(!hasProgram('minio') || !hasProgram('redis-server'))('with S3', 
   });
 
   test('a frozen server is unavailable, and works once it thaws', async () => {
-    vi.stubEnv('AWS_MAX_ATTEMPTS', '1');
-    onTestFinished(() => void vi.stubEnv('AWS_MAX_ATTEMPTS', undefined));
     const blobs = new S3BlobStore('s3://dogear/frozen');
     await blobs.put('a', Uint8Array.of(7));
     s3.server.child.kill('SIGSTOP');
@@ -69,6 +67,44 @@ describe.skipIf(!hasProgram('minio') || !hasProgram('redis-server'))('with S3', 
     // The second did not wait for a timeout of its own.
     expect(errors[1].cause).toBe(errors[0].cause);
     expect(await vi.waitFor(() => blobs.get('a'), 30_000)).toEqual(Uint8Array.of(7));
+  });
+
+  test.each(['get', 'put', 'putIfAbsent', 'list', 'delete'])(
+    '%s does not spend all its attempts on a silent server',
+    async (operation) => {
+      const methods = [];
+      await useProxy(({ method }) => methods.push(method));
+      const bytes = operation.startsWith('put') ? Uint8Array.of(1) : undefined;
+      const failing = new S3BlobStore('s3://dogear/silent')[operation]('a', bytes);
+      await expect(failing).rejects.toMatchObject({ code: 'store_unavailable' });
+      expect(methods.filter((method) => method !== 'HEAD').length).toBeLessThan(3);
+    },
+  );
+
+  test('a slow request goes on while the server answers others', async () => {
+    let slow;
+    await useProxy(({ method }, outgoing, pass) => {
+      if (method !== 'HEAD') return (slow = pass);
+      outgoing.on('finish', () => slow());
+      return false;
+    });
+    expect(await new S3BlobStore('s3://dogear/slow').get('a')).toBeUndefined();
+  });
+
+  test('a large upload goes on even if it keeps all else from getting through', async () => {
+    let isBlocked = true;
+    let upload;
+    await useProxy(({ method }, _, pass) => {
+      if (method === 'PUT') upload = pass;
+      return isBlocked;
+    });
+    const blobs = new S3BlobStore('s3://dogear/large');
+    const putting = blobs.put('a', new Uint8Array(2 ** 20));
+    await expect(blobs.get('b')).rejects.toMatchObject({ code: 'store_unavailable' });
+    isBlocked = false;
+    upload();
+    await putting;
+    expect(await vi.waitFor(() => blobs.get('a'), 30_000)).toHaveLength(2 ** 20);
   });
 
   test('a missing bucket is unavailable, not empty', async () => {
