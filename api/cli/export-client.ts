@@ -16,6 +16,8 @@ export interface RemoteExport {
 const PASSING_STATUSES = [429, 502, 503, 504];
 const FIRST_DELAY_MS = 50;
 const LONGEST_DELAY_MS = 2000;
+/** A silent server counts as a broken connection after the time allowed for retries, kept within these bounds. */
+const SILENCE_MS = { least: 5000, most: 30_000 };
 
 /** A failure that another attempt may not meet. */
 export class Setback extends Error {
@@ -36,6 +38,27 @@ function asSetback(error: unknown): Setback | undefined {
 
 export function describeFailure({ detail, sqlstate, hint }: Failure): string {
   return `${detail}${sqlstate ? ` (SQLSTATE ${sqlstate})` : ''}${hint ? `\nHint: ${hint}` : ''}`;
+}
+
+/** `fetch` by itself would wait five minutes for a frozen server. Only time spent waiting for the server counts. */
+async function fetchPatiently(url: string, init: RequestInit | undefined, silenceMs: number): Promise<Response> {
+  const controller = new AbortController();
+  const heard = <T>(waiting: Promise<T>) => {
+    const timer = setTimeout(() => controller.abort(new Setback('the server has gone silent')), silenceMs);
+    return waiting.finally(() => clearTimeout(timer));
+  };
+  const response = await heard(fetch(url, { ...init, signal: controller.signal }));
+  const reader = (response.body as ReadableStream<Uint8Array> | null)?.getReader();
+  if (!reader) return response;
+  const body = new ReadableStream<Uint8Array>({
+    async pull(stream) {
+      const chunk = await heard(reader.read());
+      if (chunk.done) stream.close();
+      else stream.enqueue(chunk.value);
+    },
+    cancel: () => reader.cancel(),
+  });
+  return new Response(body, response);
 }
 
 /** Calls the export routes of a server. */
@@ -61,7 +84,8 @@ export class ExportClient {
 
   /** One attempt, which throws unless the reply is a success. */
   async send(path: string, init?: RequestInit): Promise<Response> {
-    const response = await fetch(this.base + path, init);
+    const silenceMs = Math.min(Math.max(this.retryMs, SILENCE_MS.least), SILENCE_MS.most);
+    const response = await fetchPatiently(this.base + path, init, silenceMs);
     if (response.ok) return response;
     const problem = (await response.json().catch(() => undefined)) as Failure | undefined;
     const message = problem?.detail ? describeFailure(problem) : `the server answered ${response.status}`;
@@ -91,6 +115,11 @@ export class ExportClient {
   }
 
   private describe(path: string, init?: RequestInit): Promise<RemoteExport> {
-    return this.persist(async () => (await this.send(path, init)).json() as Promise<RemoteExport>);
+    return this.persist(async () => {
+      const response = await this.send(path, init);
+      if (!response.headers.get('Content-Type')?.startsWith('application/json'))
+        throw new Error(`${this.base} does not answer as a Dogear server does`);
+      return (await response.json()) as RemoteExport;
+    });
   }
 }

@@ -56,6 +56,7 @@ async function startProxy(faults) {
 }
 
 const refuse = (status) => (response) => response.writeHead(status, { 'Content-Length': 0 }).end();
+const webPage = (response) => response.writeHead(200, { 'Content-Type': 'text/html', 'Content-Length': 3 }).end('<p>');
 const hangUp = (response) => response.destroy();
 const cut = (response, bytes) => response.write(bytes.subarray(0, 1000), () => response.socket.end());
 const stall = (length) => (response, bytes) => response.write(bytes.subarray(0, length));
@@ -82,6 +83,13 @@ test('goes on through refusals, broken connections and wrong bytes, with one exp
   expect(readFileSync(inFolder('out.ndjson'), 'utf8')).toBe(await streamed(dogear, SCAN));
   expect(proxy.downloads.at(-1)).toMatchObject({ status: 206, ifRange: true });
   expect((await dogear.get('/v1/exports')).body.data).toHaveLength(1);
+});
+
+test('leaves a server that goes silent, before its reply or in the middle of it', async () => {
+  const proxy = await startProxy({ POST: [() => undefined], download: [stall(7000)] });
+  const { code, stderr } = await run([SCAN, '--retry-for', '5s', '-o', 'out.ndjson'], proxy.url);
+  expect([code, stderr]).toEqual([0, 'dogear: the server has gone silent; trying again\n'.repeat(2)]);
+  expect(readFileSync(inFolder('out.ndjson'), 'utf8')).toBe(await streamed(dogear, SCAN));
 });
 
 test('resumes after being killed, when run again', async () => {
@@ -111,6 +119,7 @@ test('with --id, keeps only those parts of an earlier download that are right', 
 test.each([
   [['SELECT 10 / (id - 4) FROM nums'], {}, 'the export failed: division by zero (SQLSTATE 22012)'],
   [['SELECT nope'], {}, '"nope" does not exist'],
+  [[SCAN], { POST: [webPage] }, 'does not answer as a Dogear server does'],
   [[], {}, 'give either SQL or --id'],
   [[SCAN], { download: [garble, garble, garble] }, 'does not match its checksum'],
   [[SCAN, '--retry-for', '0'], { POST: [refuse(503)] }, 'gave up'],
