@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { Registry } from 'prom-client';
 import { LocalQueue } from '../persistence/queue/local-queue.js';
 import { ExportStore } from '../src/exports/export-store.js';
 import { Exports } from '../src/exports/exports.js';
@@ -7,6 +8,7 @@ import { Stepper } from '../src/exports/stepper.js';
 import { Sweeper } from '../src/exports/sweeper.js';
 import type { Budgets } from '../src/plan/budgets.js';
 import type { Runtime } from '../src/runtime/execution.js';
+import { ExportMetrics } from './export-metrics.js';
 
 export interface ExportSettings {
   readonly redis?: string;
@@ -19,6 +21,7 @@ export interface ExportService {
   readonly exports: Exports;
   readonly sweeper: Sweeper;
   readonly queue: StepQueue;
+  readonly metrics: Registry;
 }
 
 /** Wires exports to BullMQ if there is a Redis, and otherwise to a queue in this process. */
@@ -28,7 +31,7 @@ export async function openExports(
   settings: ExportSettings,
 ): Promise<ExportService> {
   const { redis, runsExports, retainMs, log } = settings;
-  const onError = (err: unknown) => log.warn({ err }, 'an export step failed and will be tried again');
+  const onError = (err: unknown) => log.warn({ err }, 'work on exports failed and will be tried again');
   const queue =
     redis === undefined
       ? new LocalQueue(onError)
@@ -36,14 +39,17 @@ export async function openExports(
           await import('../persistence/queue/bull-queue.js')
         ).BullQueue.connect(redis, runtime.catalog.storeId, onError);
   const store = new ExportStore(runtime.blobs);
+  const metrics = new Registry();
   if (runsExports) {
-    const stepper = new Stepper(runtime, store, queue);
+    const observer = new ExportMetrics(metrics, log);
+    const stepper = new Stepper(runtime, store, queue, observer);
     // More steps than threads, so that some can upload while others encode.
-    await queue.work((lane) => stepper.step(lane), runtime.scheduler?.window ?? 1);
+    await queue.work((lane) => observer.timeStep(() => stepper.step(lane)), runtime.scheduler?.window ?? 1);
   }
   return {
     exports: new Exports(store, queue, runtime.catalog, budgets, retainMs),
     sweeper: new Sweeper(store, queue, retainMs),
     queue,
+    metrics,
   };
 }

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type { Logger } from 'pino';
+import type { Registry } from 'prom-client';
 import { LmdbStateStore } from '../persistence/lmdb/lmdb-state-store.js';
 import { isS3, openBlobStore, requireConditionalWrites } from '../persistence/open-blob-store.js';
 import { RedisStateStore } from '../persistence/redis/redis-state-store.js';
@@ -42,6 +43,7 @@ export interface Service {
   readonly catalog: Catalog;
   readonly state: StateStore;
   readonly log: Logger;
+  readonly metrics: Registry;
   /** Frees what ended cursors and exports left, and queues unfinished exports. This also runs by itself. */
   collect(): Promise<void>;
   close(): Promise<void>;
@@ -50,15 +52,28 @@ export interface Service {
 const COLLECT_EVERY_MS = 5000;
 const LONGEST_PAUSE_MS = 60_000;
 
-/** Runs `work` again and again, for a fiftieth of the time unless it has a backlog. Returns the way to stop. */
-function repeat(work: () => Promise<void>, firstDelay = COLLECT_EVERY_MS): () => Promise<void> {
+/**
+ * Runs `work` again and again, for a fiftieth of the time unless it has a backlog. The time spent waiting for a store
+ * that is away does not count, so that work goes on soon after it is back. Returns the way to stop.
+ */
+function repeat(
+  work: () => Promise<void>,
+  onError: (error: unknown) => void,
+  firstDelay = COLLECT_EVERY_MS,
+): () => Promise<void> {
   let timer: NodeJS.Timeout;
   let running = Promise.resolve();
   const schedule = (delay: number) => {
     timer = setTimeout(
       () => {
         const start = performance.now();
-        running = work().then(() => schedule(Math.max((performance.now() - start) * 50, COLLECT_EVERY_MS)));
+        running = work().then(
+          () => schedule(Math.max((performance.now() - start) * 50, COLLECT_EVERY_MS)),
+          (error: unknown) => {
+            onError(error);
+            schedule(COLLECT_EVERY_MS);
+          },
+        );
       },
       Math.min(delay, LONGEST_PAUSE_MS),
     ).unref();
@@ -95,9 +110,10 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     allowance: { runMs: maxRunMs, spillBytes: maxSpillBytes },
   };
 
-  const { exports, sweeper, queue } = await openExports(runtime, budgets, settings);
+  const { exports, sweeper, queue, metrics } = await openExports(runtime, budgets, settings);
   const stopSweeping = repeat(
-    () => sweeper.sweep().catch((err: unknown) => log.warn({ err }, 'sweeping exports failed')),
+    () => sweeper.sweep(),
+    (err) => log.warn({ err }, 'sweeping exports failed'),
     0,
   );
 
@@ -105,7 +121,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     if (state instanceof LmdbStateStore) await state.removeExpired();
     await collectScratch(blobs, state);
   };
-  const stopCollecting = repeat(() => collect().catch((err: unknown) => log.warn({ err }, 'collecting spills failed')));
+  const stopCollecting = repeat(collect, (err) => log.warn({ err }, 'collecting spills failed'));
 
   return {
     cursors: new Cursors(runtime, state, budgets),
@@ -113,6 +129,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     catalog,
     state,
     log,
+    metrics,
     exports,
     collect: () => collect().then(() => sweeper.sweep(true)),
     async close() {

@@ -75,7 +75,7 @@ export async function listen(
 ): Promise<string> {
   const { host, port } = options;
   const lifecycle: Lifecycle = { phase: 'ready' };
-  const registry = new Registry();
+  const registry = Registry.merge([service.metrics]);
   collectDefaultMetrics({ register: registry });
   const app = createApp(lifecycle, registry);
   const server = createServer(SETTINGS, (request, response) => {

@@ -24,7 +24,12 @@ export interface AppOptions {
 }
 
 export function createApp(service: Service, options: AppOptions = {}): Express {
-  const { publicUrl, anonymous, lifecycle = { phase: 'ready' }, registry = new Registry() } = options;
+  const {
+    publicUrl,
+    anonymous,
+    lifecycle = { phase: 'ready' },
+    registry = Registry.merge([service.metrics]),
+  } = options;
   const admission = new Admission(options.memoryBytes ?? DEFAULTS.memoryBytes, lifecycle);
   observeAdmission(registry, admission);
 

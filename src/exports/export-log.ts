@@ -1,8 +1,10 @@
 import type { BlobStore } from '../storage/blob-store.js';
 import { claimRecord, readRecord } from '../storage/records.js';
+import { hasCode } from '../types/errors.js';
 import {
   type Ending,
   type ExportDefinition,
+  failureOf,
   type LogRecord,
   type PartRecord,
   type Preparation,
@@ -58,21 +60,22 @@ export class ExportLog {
   async refresh(): Promise<void> {
     while (!this.ending) {
       const number = this.length;
-      const record = await readRecord<LogRecord>(this.blobs, this.logKey(number));
+      const record = await this.read(number);
       if (!record) return;
       this.apply(number, record);
     }
   }
 
-  /** Adds the record that `decide` wants given all before it, unless it wants none or the export has ended. */
-  async append(decide: () => LogRecord | false): Promise<void> {
+  /** Adds the record that `decide` wants given all before it. False if it wants none or the export has ended. */
+  async append(decide: () => LogRecord | false): Promise<boolean> {
     await this.refresh();
     for (let record; !this.ending && (record = decide());) {
       const number = this.length;
       const winner = await claimRecord(this.blobs, this.logKey(number), record);
       this.apply(number, winner);
-      if (winner === record) return;
+      if (winner === record) return true;
     }
+    return false;
   }
 
   /** Undefined if the lane is finished. */
@@ -101,6 +104,18 @@ export class ExportLog {
   /** Returns the record that stands, which is another worker's if that came first. */
   async addPart({ section, step }: NextPart, record: PartRecord): Promise<PartRecord> {
     return (this.steps[section][step] = await claimRecord(this.blobs, this.partKey(section, step), record));
+  }
+
+  /** Nothing can follow a damaged record, so it reads as a failure at the time of the export's last write. */
+  private async read(number: number): Promise<LogRecord | undefined> {
+    try {
+      return await readRecord<LogRecord>(this.blobs, this.logKey(number));
+    } catch (error) {
+      if (!hasCode(error, 'data_damaged')) throw error;
+      const blobs = await this.blobs.list(runKey(this.definition));
+      const time = blobs.reduce((latest, { modified }) => Math.max(latest, modified), this.definition.createdAt);
+      return { kind: 'failed', time, error: failureOf(error) };
+    }
   }
 
   private apply(number: number, record: LogRecord): void {

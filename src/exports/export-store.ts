@@ -2,9 +2,14 @@ import { LRUCache } from 'lru-cache';
 import { CURSOR_FORMAT } from '../cursors/stored-forms.js';
 import type { BlobStore } from '../storage/blob-store.js';
 import { claimRecord, readRecord } from '../storage/records.js';
-import { checkVersion } from '../types/errors.js';
+import { checkVersion, hasCode } from '../types/errors.js';
 import { ExportLog } from './export-log.js';
-import { definitionKey, DEFINITIONS_FOLDER, type ExportDefinition, runKey } from './records.js';
+import { definitionKey, DEFINITIONS_FOLDER, type ExportDefinition, runKey, RUNS_FOLDER } from './records.js';
+
+/** For `catch`, where a damaged record is as good as none. */
+export function ignoreDamage(error: unknown): undefined {
+  if (!hasCode(error, 'data_damaged')) throw error;
+}
 
 /** Finds exports in the blob store. An export exists for as long as its definition does. */
 export class ExportStore {
@@ -30,7 +35,7 @@ export class ExportStore {
 
   /** False once it is deleted, even if its id has come back. */
   async exists({ id, run }: ExportDefinition): Promise<boolean> {
-    return (await this.definition(id))?.run === run;
+    return (await this.runOf(id)) === run;
   }
 
   /** The export's log, up to date. */
@@ -44,10 +49,42 @@ export class ExportStore {
     return log;
   }
 
-  /** What a worker still writes after this it removes itself, or if it dies, the sweeper does. */
+  /** Whoever still writes to the run after this calls `tidy`. If that process dies, `removeOrphans` makes up for it. */
   async remove(definition: ExportDefinition): Promise<void> {
     if (await this.exists(definition)) await this.blobs.delete(definitionKey(definition.id));
+    await this.removeRun(definition);
+  }
+
+  /** Removes an export whose definition cannot be read, and so names no run. */
+  async removeDamaged(id: string): Promise<void> {
+    await this.blobs.delete(definitionKey(id));
+    await this.removeOrphans();
+  }
+
+  /** To follow any write to a run: removes what is of no use if the export was deleted or has ended meanwhile. */
+  async tidy(log: ExportLog): Promise<'deleted' | 'kept'> {
+    const { definition } = log;
+    const [exists] = await Promise.all([this.exists(definition), log.refresh()]);
+    if (!exists) return this.removeRun(definition).then(() => 'deleted');
+    if (log.ending) await this.blobs.delete(runKey(definition, 'spills'));
+    if (log.ending?.kind === 'failed') await this.blobs.delete(runKey(definition, 'data'));
+    return 'kept';
+  }
+
+  /** A run's files come after its definition, so one that has none by a later listing was deleted. */
+  async removeOrphans(): Promise<void> {
+    const runs = new Set((await this.blobs.list(RUNS_FOLDER)).map(({ key }) => key.split('/')[2]));
+    for (const { id } of await this.list()) runs.delete((await this.runOf(id)) ?? '');
+    for (const run of runs) await this.blobs.delete(`${RUNS_FOLDER}/${run}`);
+  }
+
+  private async runOf(id: string): Promise<string | undefined> {
+    return (await this.definition(id).catch(ignoreDamage))?.run;
+  }
+
+  /** A directory cannot be removed while a worker writes to it. The export is gone all the same. */
+  private async removeRun(definition: ExportDefinition): Promise<void> {
     this.logs.delete(definition.run);
-    await this.blobs.delete(runKey(definition));
+    await this.blobs.delete(runKey(definition)).catch(() => undefined);
   }
 }

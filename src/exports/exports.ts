@@ -7,10 +7,10 @@ import { bindQuery } from '../sql/bind-query.js';
 import type { Parameter } from '../sql/binding.js';
 import type { Catalog } from '../storage/catalog.js';
 import { damaged } from '../storage/records.js';
-import { DogearError, reusedIdempotencyKey } from '../types/errors.js';
+import { DogearError, hasCode, reusedIdempotencyKey } from '../types/errors.js';
 import { sha256 } from './encode-part.js';
 import type { ExportLog } from './export-log.js';
-import type { ExportStore } from './export-store.js';
+import { type ExportStore, ignoreDamage } from './export-store.js';
 import { type ExportDefinition, type Failure, type Part, runKey } from './records.js';
 import { lanesOf, type StepQueue } from './step-queue.js';
 
@@ -30,6 +30,9 @@ export interface ExportStatus {
   readonly expiresAt: number | null;
   readonly error?: Failure;
 }
+
+/** How many exports a listing reads at once. */
+const PARALLEL_READS = 16;
 
 function noSuchExport(): DogearError {
   return new DogearError('not_found', 'there is no such export; it may have expired or been deleted');
@@ -92,13 +95,15 @@ export class Exports {
     return this.statusOf(await this.find(id, owner));
   }
 
-  /** Newest first. */
+  /** Newest first. An export whose definition is damaged has no known owner, and is left out. */
   async list(owner: string): Promise<ExportStatus[]> {
     const statuses: ExportStatus[] = [];
-    for (const { id } of await this.store.list()) {
-      const log = await this.store.open(id);
+    const add = async ({ id }: { id: string }) => {
+      const log = await this.store.open(id).catch(ignoreDamage);
       if (log && this.isVisible(log, owner)) statuses.push(await this.statusOf(log));
-    }
+    };
+    const unread = await this.store.list();
+    while (unread.length > 0) await Promise.all(unread.splice(0, PARALLEL_READS).map(add));
     return statuses.sort((a, b) => b.definition.createdAt - a.definition.createdAt);
   }
 
@@ -106,12 +111,19 @@ export class Exports {
   async setPaused(id: string, owner: string, paused: boolean): Promise<ExportStatus> {
     const log = await this.find(id, owner);
     await log.append(() => log.paused !== paused && { kind: paused ? 'paused' : 'resumed' });
+    if ((await this.store.tidy(log)) === 'deleted') throw noSuchExport();
     return this.enqueue(log);
   }
 
-  /** It needs only the definition, so an export with a damaged log can be removed too. */
+  /** An export whose definition is damaged is of no use to its owner, so whoever has its id may remove it. */
   async remove(id: string, owner: string): Promise<void> {
-    const definition = await this.store.definition(id);
+    let definition;
+    try {
+      definition = await this.store.definition(id);
+    } catch (error) {
+      if (hasCode(error, 'data_damaged')) return this.store.removeDamaged(id);
+      throw error;
+    }
     if (definition?.owner !== owner) throw noSuchExport();
     await this.store.remove(definition);
   }
@@ -121,8 +133,8 @@ export class Exports {
     const key = runKey(definition, 'data', part.blob);
     const bytes = await this.store.blobs.get(key);
     const digest = bytes && Buffer.from(await webcrypto.subtle.digest('SHA-256', bytes));
-    if (!bytes || digest?.toString('hex') !== part.sha256) throw damaged(key);
-    return bytes;
+    if (bytes && digest?.toString('hex') === part.sha256) return bytes;
+    throw (await this.store.exists(definition)) ? damaged(key) : noSuchExport();
   }
 
   /** An export that has expired gives up its id at once, without waiting for the sweeper. */
@@ -159,7 +171,8 @@ export class Exports {
     const common = { definition, expiresAt: this.expiryOf(log) };
     if (ending?.kind === 'succeeded') return { ...common, status: 'succeeded', parts: ending.parts, progress: 1 };
     if (ending) return { ...common, status: 'failed', parts: [], progress: 0, error: ending.error };
-    await log.readParts();
+    // A worker that needs a damaged record fails the export.
+    await log.readParts().catch(ignoreDamage);
     const parts = log.steps.flat().flatMap(({ part }) => part ?? []);
     return {
       ...common,

@@ -2,7 +2,7 @@ import type { Saved } from '../operators/context.js';
 import type { MorselRange } from '../operators/morsels.js';
 import type { ResultColumn } from '../plan/logical.js';
 import type { Plan } from '../plan/physical.js';
-import type { ErrorCode, ErrorDetails } from '../types/errors.js';
+import type { DogearError, ErrorCode, ErrorDetails } from '../types/errors.js';
 import type { Compression, FileFormatName } from './file-formats.js';
 
 // What an export keeps in the blob store: see docs/formats.md before changing these shapes.
@@ -51,6 +51,10 @@ export interface PartRecord {
 export interface Failure extends ErrorDetails {
   readonly code: ErrorCode | 'internal_error';
   readonly detail: string;
+}
+
+export function failureOf({ code, message, details }: DogearError): Failure {
+  return { code, detail: message, ...details };
 }
 
 /** How far the breakers are. Once they are finished, the result is cut into sections that can be written apart. */

@@ -9,10 +9,11 @@ import { Execution, type Runtime } from '../runtime/execution.js';
 import { DogearError, type ErrorCode, hasCode, INTERNAL_ERROR } from '../types/errors.js';
 import { compressed, type EncodedPart, encodePart, type PartMessage, sha256 } from './encode-part.js';
 import type { ExportLog, NextPart } from './export-log.js';
-import type { ExportStore } from './export-store.js';
+import { type ExportStore, ignoreDamage } from './export-store.js';
 import { FILE_FORMATS } from './file-formats.js';
-import { type Failure, type Part, type Preparation, runKey } from './records.js';
+import { type Ending, type Failure, failureOf, type Part, type Preparation, runKey } from './records.js';
 import { type Lane, laneId, lanesOf, type StepQueue } from './step-queue.js';
+import { watchWrites } from './watch-writes.js';
 
 /** Breakers are checkpointed this often, so it is also about the most work that a crash can cost. */
 const CHECKPOINT_MS = 1000;
@@ -26,6 +27,12 @@ const PASSING: readonly ErrorCode[] = ['store_unavailable', 'version_too_new', '
 /** A step that fails for no known reason is tried this often by one process before the export fails. */
 const ATTEMPTS = 3;
 
+/** Of the workers that race for a part or an ending, only the winner's observer hears of it. */
+export interface StepObserver {
+  wrote(part: Part): void;
+  ended(exportId: string, ending: Ending): void;
+}
+
 /** Does the steps of exports. A step leaves its result in the blob store or has no effect, so any may be cut off or repeated. */
 export class Stepper {
   private readonly runtime: Runtime;
@@ -38,24 +45,19 @@ export class Stepper {
     runtime: Runtime,
     private readonly store: ExportStore,
     private readonly queue: StepQueue,
+    private readonly observer?: StepObserver,
   ) {
     this.runtime = { ...runtime, allowance: { ...runtime.allowance, runMs: Infinity } };
   }
 
   /** Whether the lane has more to do. If this throws, the sweeper brings the lane back. */
   async step({ exportId, lane }: Lane): Promise<boolean> {
-    const log = await this.store.open(exportId);
+    const log = await this.store.open(exportId).catch(ignoreDamage);
     if (!log?.isActive) return false;
-    return this.attempt(log, lane).finally(() => this.tidy(log));
-  }
-
-  /** Removes what this step has written for an export that was deleted or has ended meanwhile. */
-  private async tidy(log: ExportLog): Promise<void> {
-    const { definition } = log;
-    const [exists] = await Promise.all([this.store.exists(definition), log.refresh()]);
-    if (!exists) return this.store.remove(definition);
-    if (log.ending) await this.runtime.blobs.delete(runKey(definition, 'spills'));
-    if (log.ending?.kind === 'failed') await this.runtime.blobs.delete(runKey(definition, 'data'));
+    const attempt = this.attempt(log, lane);
+    await attempt.catch(() => undefined);
+    // A delete pulls the files from under a step, so its failure then means nothing.
+    return (await this.store.tidy(log)) === 'kept' && attempt;
   }
 
   private async attempt(log: ExportLog, lane: number): Promise<boolean> {
@@ -83,24 +85,34 @@ export class Stepper {
     const next = await log.nextPart(lane);
     if (next) await this.writePart(log, operators, sections[next.section], next);
     if (await log.nextPart(lane)) return true;
-    if (await log.readParts()) await this.finish(log);
+    if ((await log.readParts()) && !log.ending) await this.finish(log);
     return false;
   }
 
   private async prepare(log: ExportLog, from: Preparation): Promise<true> {
     const { definition } = log;
     const { plan } = definition;
-    const spills = new Spills(this.runtime.blobs, runKey(definition, 'spills'));
-    const snapshot = await this.runtime.catalog.at(definition.snapshot);
-    const execution = new Execution(this.runtime, {
+    // The tasks that a step gives up may still write spills after it has tidied.
+    let isOver = false;
+    const runtime = watchWrites(this.runtime, () => {
+      if (isOver) this.store.tidy(log).catch(() => undefined);
+    });
+    const spills = new Spills(runtime.blobs, runKey(definition, 'spills'));
+    const snapshot = await runtime.catalog.at(definition.snapshot);
+    const execution = new Execution(runtime, {
       plan,
       snapshot,
       spills,
       saved: from.operators ?? undefined,
       priority: 'export',
     });
-    const prepared = await execution.prepare(new Deadline(CHECKPOINT_MS)).finally(() => execution.close());
-    await spills.flush();
+    let prepared;
+    try {
+      prepared = await execution.prepare(new Deadline(CHECKPOINT_MS)).finally(() => execution.close());
+      await spills.flush();
+    } finally {
+      isOver = true;
+    }
     const { root } = execution;
     const sections = prepared
       ? groupMorsels(root.operator.morsels(), plan.budgets.taskRows / 2).map(({ morsels }) => morsels)
@@ -116,7 +128,7 @@ export class Stepper {
     return true;
   }
 
-  /** Uploads the part under a name of its own, then claims the step. A worker that loses the claim takes its upload back. */
+  /** Uploads the part under a name of its own, then claims the step. */
   private async writePart(log: ExportLog, prepared: Saved, morsels: MorselRange, next: NextPart): Promise<void> {
     const { definition } = log;
     const { plan, snapshot, columns, format, compression } = definition;
@@ -143,7 +155,9 @@ export class Stepper {
     // After a failure a thread or an upload might still be using it, so only now is it free.
     this.rooms.push(room);
     const winner = await log.addPart(next, { part, ...rest });
-    if (part && winner.part?.blob !== part.blob) await this.runtime.blobs.delete(runKey(definition, 'data', part.blob));
+    if (!part) return;
+    if (winner.part?.blob === part.blob) this.observer?.wrote(part);
+    await this.takeBack(log, [part], [winner.part]);
   }
 
   private async upload(
@@ -175,24 +189,39 @@ export class Stepper {
     // A gzip file needs at least one member, even if that is empty.
     const wrap = async (bytes: Uint8Array, always = false) =>
       bytes.length > 0 || always ? [await this.upload(log, compressed(bytes, compression))] : [];
-    const [first, last] = await Promise.all([
-      wrap(header, compression === 'gzip' && body.length === 0),
-      wrap(format.footer(columns, written)),
-    ]);
-    await log.append(() => ({ kind: 'succeeded', time: Date.now(), parts: [...first, ...body, ...last] }));
+    const first = await wrap(header, compression === 'gzip' && body.length === 0);
+    const last = await wrap(format.footer(columns, written));
+    await this.end(log, { kind: 'succeeded', time: Date.now(), parts: [...first, ...body, ...last] });
+    await this.takeBack(log, [...first, ...last], log.ending?.kind === 'succeeded' ? log.ending.parts : []);
+  }
+
+  /** Deletes the uploads that lost to another worker's. */
+  private async takeBack(
+    { definition }: ExportLog,
+    uploads: readonly Part[],
+    winners: readonly (Part | null)[],
+  ): Promise<void> {
+    for (const { blob } of uploads) {
+      if (!winners.some((winner) => winner?.blob === blob))
+        await this.runtime.blobs.delete(runKey(definition, 'data', blob));
+    }
+  }
+
+  private async end(log: ExportLog, ending: Ending): Promise<void> {
+    if (await log.append(() => ending)) this.observer?.ended(log.definition.id, ending);
   }
 
   private async fail(log: ExportLog, lane: string, error: unknown): Promise<false> {
     let failure: Failure = INTERNAL_ERROR;
     if (error instanceof DogearError) {
       if (PASSING.includes(error.code)) throw error;
-      failure = { code: error.code, detail: error.message, ...error.details };
+      failure = failureOf(error);
     } else {
       const attempts = (this.surprises.get(lane) ?? 0) + 1;
       this.surprises.set(lane, attempts);
       if (attempts < ATTEMPTS) throw error;
     }
-    await log.append(() => ({ kind: 'failed', time: Date.now(), error: failure }));
+    await this.end(log, { kind: 'failed', time: Date.now(), error: failure });
     return false;
   }
 }

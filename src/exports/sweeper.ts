@@ -1,5 +1,5 @@
+import { hasCode } from '../types/errors.js';
 import type { ExportStore } from './export-store.js';
-import { RUNS_FOLDER } from './records.js';
 import { lanesOf, type StepQueue } from './step-queue.js';
 
 /** Looking for what deleted exports left means listing every part, so it is done only on every so many sweeps. */
@@ -25,11 +25,19 @@ export class Sweeper {
       // A definition that is newer than the ending belongs to a new export under the same idempotency key.
       const known = this.endings.get(id);
       const isKept = known !== undefined && known >= modified && !this.hasExpired(known);
-      const ended = isKept ? known : await this.visit(id).catch((error: unknown) => void errors.push(error));
-      if (ended !== undefined) endings.set(id, ended);
+      try {
+        const ended = isKept ? known : await this.visit(id);
+        if (ended !== undefined) endings.set(id, ended);
+      } catch (error) {
+        // An export with a damaged definition counts as having ended when that was last written.
+        const isDamaged = hasCode(error, 'data_damaged');
+        if (isDamaged) endings.set(id, modified);
+        if (isDamaged && this.hasExpired(modified)) await this.store.removeDamaged(id);
+        else errors.push(error);
+      }
     }
     this.endings = endings;
-    if (withOrphans) await this.removeOrphans();
+    if (withOrphans) await this.store.removeOrphans();
     if (errors.length > 0) throw errors[0];
   }
 
@@ -42,13 +50,5 @@ export class Sweeper {
     if (log?.isActive) await this.queue.add(lanesOf(id, log.lanes));
     if (log?.ending && this.hasExpired(log.ending.time)) await this.store.remove(log.definition);
     return log?.ending?.time;
-  }
-
-  /** A run's files come after its definition, so one that has none by a later listing was deleted. */
-  private async removeOrphans(): Promise<void> {
-    const { blobs } = this.store;
-    const runs = new Set((await blobs.list(RUNS_FOLDER)).map(({ key }) => key.split('/')[2]));
-    for (const { id } of await this.store.list()) runs.delete((await this.store.definition(id))?.run ?? '');
-    for (const run of runs) await blobs.delete(`${RUNS_FOLDER}/${run}`);
   }
 }

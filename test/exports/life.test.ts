@@ -3,8 +3,11 @@ import path from 'node:path';
 import { Redis } from 'ioredis';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { LOCAL_CALLER } from '../../api/http/loopback.js';
+import { DEFAULTS } from '../../api/service.js';
 import { LANES } from '../../src/exports/export-log.js';
+import { Scheduler } from '../../src/runtime/scheduler.js';
 import { createClient, range } from '../support/client.js';
+import { metric } from '../support/operation.js';
 import { hasProgram } from '../support/programs.js';
 import { describeOnBothStores, filesIn, useInstances } from '../support/services.js';
 import {
@@ -182,6 +185,85 @@ describe('step by step', () => {
     expect(filesIn(dogear.data, 'exports')).toEqual([]);
   });
 
+  test('a step that a delete breaks ends quietly', async () => {
+    const { step, blobs } = await begun(dogear, SCAN);
+    beforeUpload(blobs, () => removeAll(dogear).then(() => Promise.reject(new Error('ENOENT'))));
+    expect(await step(1)).toBe(false);
+  });
+
+  test('a spill that lands after its step and a delete is removed', async () => {
+    const { id } = await create(dogear, SORTED);
+    const { step, blobs } = stepperFor(dogear.instances[0], id);
+    const put = blobs.put.bind(blobs);
+    let land;
+    vi.spyOn(blobs, 'put')
+      .mockImplementationOnce((...args) => new Promise((done) => (land = () => put(...args).then(done))))
+      .mockRejectedValueOnce(new Error('away'));
+    await expect(step(0)).rejects.toThrow('away');
+    await removeAll(dogear);
+    await land();
+    await until(() => filesIn(dogear.data, 'exports').length === 0);
+  });
+
+  test('so is one that a thread writes for a task that its step gave up', async () => {
+    const { id } = await create(dogear, SORTED);
+    const { runtime } = dogear.instances[0].service.writes;
+    let land;
+    const late = (key) => new Promise((_, end) => (land = () => runtime.blobs.put(key, Uint8Array.of(1)).then(end)));
+    const send = vi
+      .fn()
+      .mockRejectedValueOnce(new Error('away'))
+      .mockImplementationOnce(({ query }) => late(`${query.spillFolder}/late`))
+      .mockRejectedValue(new Error('away'));
+    const scheduler = new Scheduler({ count: 2, send }, false);
+    const { step } = stepperFor({ service: { writes: { runtime: { ...runtime, scheduler } } } }, id);
+    await expect(step(0)).rejects.toThrow('away');
+    await removeAll(dogear);
+    await land();
+    await until(() => filesIn(dogear.data, 'exports').length === 0);
+  });
+
+  test('a pause that races a delete leaves nothing', async () => {
+    const { id } = await create(dogear, SCAN);
+    const { exports, writes } = dogear.instances[0].service;
+    const { blobs } = writes.runtime;
+    const claim = blobs.putIfAbsent.bind(blobs);
+    vi.spyOn(blobs, 'putIfAbsent').mockImplementationOnce((...args) => removeAll(dogear).then(() => claim(...args)));
+    await expect(exports.setPaused(id, LOCAL_CALLER, true)).rejects.toMatchObject({ code: 'not_found' });
+    expect(filesIn(dogear.data, 'exports')).toEqual([]);
+  });
+
+  test('a download that races a delete is not found, rather than damaged', async () => {
+    const { id } = await begun(dogear, 'SELECT 1');
+    const { exports } = dogear.instances[0].service;
+    const { definition, parts } = await exports.get(id, LOCAL_CALLER);
+    await removeAll(dogear);
+    await expect(exports.readPart(definition, parts[0])).rejects.toMatchObject({ code: 'not_found' });
+  });
+
+  test('of two workers that finish an export, the loser takes its header back', async () => {
+    const { id } = await create(dogear, 'SELECT 1 WHERE false', { format: 'csv' });
+    const [loser, winner] = dogear.instances.map((instance) => stepperFor(instance, id));
+    await loser.prepare();
+    beforeUpload(loser.blobs, () => winner.step(0));
+    await loser.step(0);
+    expect((await finished(dogear, id)).parts).toHaveLength(1);
+    expect(runFiles(dogear, 'data')).toHaveLength(1);
+  });
+
+  test('a worker counts its steps, rows, bytes and outcomes', async () => {
+    const [good, bad] = [await create(dogear, SCAN), await create(dogear, 'SELECT 1 / (id - id) FROM nums')];
+    const worker = await addWorker(dogear);
+    const { bytes, parts } = await finished(dogear, good.id);
+    await ending(dogear, bad.id);
+    const read = (name) => metric(worker, `dogear_${name}`);
+    await until(async () => (await read('export_steps_running')) === 0);
+    const ended = ['succeeded', 'failed'].map((status) => `exports_ended_total{status="${status}"}`);
+    const names = ['export_rows_total', 'export_bytes_total', ...ended];
+    expect(await Promise.all(names.map(read))).toEqual([1000, bytes, 1, 1]);
+    expect(await read('export_step_duration_seconds_count{outcome="ok"}')).toBeGreaterThan(parts.length);
+  });
+
   test('the sweeper removes what a dead worker left', async () => {
     const folder = path.join(dogear.data, 'exports/runs/gone/data');
     mkdirSync(folder, { recursive: true });
@@ -204,12 +286,44 @@ describe('step by step', () => {
     expect(runFiles(dogear, 'data')).toEqual([]);
   });
 
-  test('an export with a damaged log can be deleted', async () => {
-    const { id } = await begun(dogear, SCAN);
-    writeFileSync(runFiles(dogear, 'log')[0], 'damaged');
-    expect((await dogear.get(`/v1/exports/${id}`).expect(500)).body.code).toBe('data_damaged');
-    await dogear.delete(`/v1/exports/${id}`).expect(204);
-    expect(filesIn(dogear.data, 'exports')).toEqual([]);
+  describe('with a damaged record', () => {
+    /** An export beside a healthy one. No instance has read the record that is then damaged. */
+    async function damage(folder) {
+      const { id } = await begun(dogear, SCAN);
+      const [file] = folder === 'definitions' ? filesIn(dogear.data, 'exports/definitions') : runFiles(dogear, folder);
+      writeFileSync(file, 'damaged');
+      return { id, healthy: await create(dogear, 'SELECT 1') };
+    }
+    const listed = async () => (await dogear.get('/v1/exports').expect(200)).body.data;
+
+    test.each([
+      ['definitions', []],
+      ['log', [{ status: 'failed', error: { code: 'data_damaged' } }]],
+      ['parts', [{ status: 'running' }]],
+    ])('among its %s, the others are listed and it can be deleted', async (folder, shown) => {
+      const { id, healthy } = await damage(folder);
+      expect((await listed()).filter((other) => other.id === id)).toMatchObject(shown);
+      await dogear.delete(`/v1/exports/${id}`).expect(204);
+      expect(await listed()).toEqual([healthy]);
+      expect(filesIn(dogear.data, 'exports')).toHaveLength(1);
+    });
+
+    test('of a part, the worker that needs it fails the export', async () => {
+      const { id } = await damage('parts');
+      await stepperFor(dogear.instances[0], id).step(0);
+      expect(await describeExport(dogear, id)).toMatchObject({ status: 'failed', error: { code: 'data_damaged' } });
+    });
+
+    test.each(['definitions', 'log'])('among its %s, it expires', async (folder) => {
+      const { healthy } = await damage(folder);
+      const { service } = dogear.instances[0];
+      await service.collect().catch(() => undefined);
+      expect(filesIn(dogear.data, 'exports/definitions')).toHaveLength(2);
+      vi.setSystemTime(Date.now() + DEFAULTS.retainMs + 1000);
+      await service.collect();
+      expect(await listed()).toEqual([healthy]);
+      expect(filesIn(dogear.data, 'exports')).toHaveLength(1);
+    });
   });
 
   test('expiry counts from the end, frees the Idempotency-Key, and leaves nothing', async () => {
@@ -286,7 +400,8 @@ describe.skipIf(!hasProgram('redis-server'))('with BullMQ', () => {
     await expectWhole(dogear, id, SORTED);
     expect(uploads).not.toContain(0);
     expect((await describeExport(dogear, id)).parts.length).toBeGreaterThan(LANES);
-    await until(async () => (await command('KEYS', `*${id}*`)).length === 0);
+    const isOfJob = (key) => key.includes(id) || /:\d+$/.test(key);
+    await until(async () => !(await command('KEYS', '*')).some(isOfJob));
   });
 
   test('an export survives a flush of Redis in the middle of a step', async () => {

@@ -94,6 +94,7 @@ test('a worker serves only probes and metrics, and runs what --no-worker leaves'
   const worker = await start(['--drain-delay', '0'], {}, 'worker');
   await eventually(async () => expect(await status()).toMatchObject({ status: 'succeeded', rows: 1000 }));
   for (const path of ['/healthz', '/readyz', '/metrics']) await worker.get(path).expect(200);
+  expect(await metric(worker, 'dogear_export_rows_total')).toBe(1000);
   expect((await fetch(`${worker.url}/v1/tables`)).status).toBe(404);
   await worker.stop('SIGTERM');
   expect(worker.child.exitCode).toBe(0);
