@@ -140,7 +140,8 @@ export class Generator {
     const { emit } = this;
     const types = args.map((arg) => arg.type);
     const { storage } = TYPES[type];
-    const { inline, body } = exactOverload(name, types);
+    const { inline, body, nulls } = exactOverload(name, types);
+    if (nulls && body) return this.nullableCall(body, args, storage, nulls === 'both');
     return this.strict(args, (operands) => {
       const inlined = this.wide && storage === 'exact' && body ? undefined : inline?.(emit, operands);
       if (inlined) return inlined;
@@ -148,6 +149,27 @@ export class Generator {
       const values = operands.map((operand) => emit.toValue(operand));
       return emit.fromValue(emit.call(body, values), storage);
     });
+  }
+
+  private nullableCall(
+    body: object,
+    expressions: readonly Expression[],
+    storage: Storage,
+    takesNulls: boolean,
+  ): Result {
+    const { emit } = this;
+    const args = expressions.map((arg) => this.evaluate(arg));
+    const values = args.map(({ operand, isNull }) => {
+      const value = emit.toValue(operand);
+      return isNull && takesNulls ? js`(${isNull} ? null : ${value})` : value;
+    });
+    const skipped = takesNulls ? null : anyOf(args.map((arg) => arg.isNull));
+    const called = emit.call(body, values);
+    const result = emit.compute(skipped ? js`${skipped} ? null : ${called}` : called, 'wide');
+    return {
+      operand: emit.fromValue(js`${result} ?? ${this.bind(PLACEHOLDERS[storage])}`, storage),
+      isNull: emit.compute(js`+(${result} === null)`),
+    };
   }
 
   private inList({ args, texts }: InList): Result {

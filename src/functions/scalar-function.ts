@@ -1,17 +1,21 @@
 import type { Emitter, NarrowOperand, Operand } from '../codegen/emitter.js';
 import type { TypeName, Value } from '../types/sql-type.js';
+import type { Signature } from './signature.js';
 
 /**
- * One overload of a function, operator or cast. A NULL argument gives NULL without running it. It needs `inline`,
- * `body` or both: a kernel uses `inline` where that accepts the forms of the arguments, and `body` otherwise.
+ * One overload of a function, operator or cast. It needs `inline`, `body` or both: a kernel uses `inline` where that
+ * accepts the forms of the arguments, and `body` otherwise. Its result depends on its arguments alone.
  */
-export interface ScalarFunction {
-  readonly name: string;
-  readonly args: readonly TypeName[];
+export interface ScalarFunction extends Signature {
   readonly returns: TypeName;
   /** Writes the work into the kernel's loop, or returns undefined without writing anything. */
   readonly inline?: (emit: Emitter, args: readonly Operand[]) => Operand | undefined;
-  readonly body?: (...args: never[]) => Value;
+  readonly body?: (...args: never[]) => Value | null;
+  /**
+   * By default a NULL argument gives NULL without running the function, and nothing else does. With `result`, `body` may
+   * return null. With `both`, it is also given null for each NULL argument.
+   */
+  readonly nulls?: 'result' | 'both';
   /** Set on an overload that exists only so that PostgreSQL's choice of it is refused, not replaced by another. */
   readonly missingFeature?: string;
 }

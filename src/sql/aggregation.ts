@@ -1,14 +1,13 @@
 import { columnRef, type Expression, expressionKey, literal, rewrite } from '../expressions/expression.js';
 import { mergeKind } from '../functions/accumulators/accumulator.js';
-import { aggregateOverloads } from '../functions/registry.js';
 import { type AggregateCall, attributeOf, type Computed, type Logical } from '../plan/logical.js';
 import { ZERO } from '../types/decimal.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
 import type { TypeName } from '../types/sql-type.js';
 import type { Binding } from './binding.js';
 import { coerce } from './coercion.js';
-import { callOperator, chooseOverload, describeCall } from './overloads.js';
 import type { Scope } from './scope.js';
+import { expandAggregate, when } from './terms.js';
 
 interface Collected extends AggregateCall {
   /** With DISTINCT: the type to which the argument is cast once its repeats are gone. */
@@ -42,21 +41,16 @@ export class Aggregation {
   add(name: string, args: readonly Expression[] | null, { distinct, filter }: AggregateOptions): Expression {
     if (name === 'count' && args?.length === 0) throw sqlError('wrong_object_type', 'count() must be written count(*)');
     const given = args ?? (name === 'count' ? [literal(1, 'boolean')] : []);
-    const types = given.map((arg) => arg.type);
-    const overload = chooseOverload(aggregateOverloads(name), types, describeCall(name, given));
-    const value = coerce(given[0], overload.args[0]);
-    const parts = overload.parts.map(({ kind, input, output }) => {
+    return expandAggregate(name, given, (kind, value, type) => {
       const dropsRepeats = distinct && kind !== 'min' && kind !== 'max';
-      let argument: Expression | null = args || filter ? coerce(value, dropsRepeats ? value.type : input) : null;
-      if (argument && filter)
-        argument = { kind: 'case', type: argument.type, args: [filter, argument, literal(null, argument.type)] };
-      const call = { kind, type: output, argument, distinct: dropsRepeats ? input : undefined };
+      let argument: Expression | null = args || filter ? value : null;
+      if (argument && filter) argument = when(filter, argument);
+      const call = { kind, type, argument, distinct: dropsRepeats ? value.type : undefined };
       const key = JSON.stringify(call);
       const collected = this.calls.get(key) ?? { ...call, id: this.binding.newId() };
       this.calls.set(key, collected);
       return reference(collected);
     });
-    return overload.combine ? callOperator(overload.combine, ...parts) : parts[0];
   }
 
   /** Rewrites an expression over the input rows into one over the groups. */

@@ -8,11 +8,11 @@ import { type SqlType, type TypeName, TYPES, type Value } from '../types/sql-typ
 function constantValue(expression: Expression): Value | null {
   if (expression.kind !== 'call') return evaluateConstant(expression);
   const values = expression.args.map((arg) => (arg.kind === 'literal' ? literalValue(arg) : null));
-  if (values.includes(null)) return null;
-  const { body } = exactOverload(
+  const { body, nulls } = exactOverload(
     expression.name,
     expression.args.map((arg) => arg.type),
   );
+  if (values.includes(null) && nulls !== 'both') return null;
   return body ? body(...(values as never[])) : evaluateConstant(expression);
 }
 

@@ -1,10 +1,12 @@
 import { call, type Expression } from '../expressions/expression.js';
 import { scalarOverloads } from '../functions/registry.js';
+import { type Signature, wantedTypes } from '../functions/signature.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
 import { type TypeName, TYPES } from '../types/sql-type.js';
-import { canCoerce, coerce, fold } from './coercion.js';
+import { canCoerce, coerce, fold, settled } from './coercion.js';
 
-interface Signature {
+/** An overload's types for the arguments of one call. */
+interface Candidate {
   readonly args: readonly TypeName[];
 }
 
@@ -14,7 +16,7 @@ function keepBest<T>(candidates: readonly T[], score: (candidate: T) => number):
 }
 
 /** An untyped literal leans toward a string, or else toward the preferred type of the one category on offer. */
-function narrowByUnknown<T extends Signature>(candidates: readonly T[], position: number): readonly T[] {
+function narrowByUnknown<T extends Candidate>(candidates: readonly T[], position: number): readonly T[] {
   const category = (candidate: T) => TYPES[candidate.args[position]].category;
   const kept = keepBest(candidates, (candidate) => Number(category(candidate) === 'string'));
   if (new Set(kept.map(category)).size > 1) return candidates;
@@ -22,10 +24,8 @@ function narrowByUnknown<T extends Signature>(candidates: readonly T[], position
 }
 
 /** The overloads that remain after the steps of "Type Conversion" in PostgreSQL's manual. */
-function bestOverloads<T extends Signature>(overloads: readonly T[], types: readonly TypeName[]): readonly T[] {
-  let candidates: readonly T[] = overloads.filter(
-    ({ args }) => args.length === types.length && types.every((type, at) => canCoerce(type, args[at])),
-  );
+function bestOverloads<T extends Candidate>(overloads: readonly T[], types: readonly TypeName[]): readonly T[] {
+  let candidates: readonly T[] = overloads.filter(({ args }) => types.every((type, at) => canCoerce(type, args[at])));
   const count = (test: (given: TypeName, wanted: TypeName) => boolean) => (candidate: T) =>
     types.filter((type, at) => type !== 'unknown' && test(type, candidate.args[at])).length;
   candidates = keepBest(
@@ -42,35 +42,52 @@ function bestOverloads<T extends Signature>(overloads: readonly T[], types: read
   return candidates;
 }
 
-/** `written` names the call in messages. */
-export function chooseOverload<T extends Signature>(
-  overloads: readonly T[],
-  types: readonly TypeName[],
-  written: string,
-): T {
-  const candidates = bestOverloads(overloads, types);
-  if (candidates.length === 1) return candidates[0];
-  if (candidates.length > 1) {
-    throw sqlError('ambiguous_function', `${written} is not unique`, { hint: 'Add a cast, such as $1::integer.' });
-  }
-  throw sqlError('undefined_function', `${written} does not exist`, {
-    hint: overloads.length > 0 ? 'You might need to add a cast.' : 'docs/sql.md lists the functions and operators.',
-  });
-}
-
-export function describeCall(name: string, args: readonly Expression[]): string {
+function describeCall(name: string, args: readonly Expression[]): string {
   return `function ${quoted(name).slice(1, -1)}(${args.map((arg) => arg.type).join(', ')})`;
 }
 
-function resolve(name: string, args: readonly Expression[], types: readonly TypeName[], written: string): Expression {
-  const overload = chooseOverload(scalarOverloads(name), types, written);
-  if (overload.missingFeature) throw unsupported(overload.missingFeature);
-  return fold(call(name, ...args.map((arg, at) => coerce(arg, overload.args[at]))));
+function convertsAt({ args, variadic }: Signature, position: number): string | undefined {
+  return position >= args.length - 1 ? variadic?.through : undefined;
 }
 
-export function callFunction(name: string, args: readonly Expression[]): Expression {
-  const types = args.map((arg) => arg.type);
-  return resolve(name, args, types, describeCall(name, args));
+/** Chooses an overload and brings the arguments to its types. `written` names the call in messages. */
+export function resolveCall<T extends Signature>(
+  overloads: readonly T[],
+  name: string,
+  given: readonly Expression[],
+  types = given.map((arg) => arg.type),
+  written = describeCall(name, given),
+): { overload: T; args: Expression[] } {
+  const fitting = overloads.flatMap((overload) => {
+    const args = wantedTypes(overload, types.length)?.map((type, at) => (convertsAt(overload, at) ? types[at] : type));
+    return args ? [{ overload, args }] : [];
+  });
+  const candidates = bestOverloads(fitting, types);
+  if (candidates.length > 1) {
+    throw sqlError('ambiguous_function', `${written} is not unique`, { hint: 'Add a cast, such as $1::integer.' });
+  }
+  if (candidates.length === 0) {
+    throw sqlError('undefined_function', `${written} does not exist`, {
+      hint: overloads.length > 0 ? 'You might need to add a cast.' : 'docs/sql.md lists the functions and operators.',
+    });
+  }
+  const [{ overload, args }] = candidates;
+  const converted = given.map((arg, at) => {
+    const through = convertsAt(overload, at);
+    return through ? callFunction(through, [settled(arg)]) : coerce(arg, args[at]);
+  });
+  return { overload, args: converted };
+}
+
+export function callFunction(
+  name: string,
+  given: readonly Expression[],
+  types?: TypeName[],
+  written?: string,
+): Expression {
+  const { overload, args } = resolveCall(scalarOverloads(name), name, given, types, written);
+  if (overload.missingFeature) throw unsupported(overload.missingFeature);
+  return fold(call(name, ...args));
 }
 
 export function callOperator(name: string, ...operands: readonly Expression[]): Expression {
@@ -87,5 +104,5 @@ export function callOperator(name: string, ...operands: readonly Expression[]): 
     scalarOverloads(name).find(
       (overload) => overload.args.length === types.length && overload.args.every((type) => type === typed),
     );
-  return resolve(name, args, alike && types.includes('unknown') ? alike.args : types, written);
+  return callFunction(name, args, alike && types.includes('unknown') ? [...alike.args] : types, written);
 }

@@ -47,6 +47,7 @@ export function hasCode(error: unknown, code: ErrorCode): error is DogearError {
 const SQLSTATES = {
   protocol_violation: '08P01',
   feature_not_supported: '0A000',
+  cardinality_violation: '21000',
   string_data_right_truncation: '22001',
   numeric_value_out_of_range: '22003',
   invalid_datetime_format: '22007',
@@ -64,6 +65,8 @@ const SQLSTATES = {
   read_only_sql_transaction: '25006',
   invalid_schema_name: '3F000',
   syntax_error: '42601',
+  windowing_error: '42P20',
+  invalid_recursion: '42P19',
   invalid_name: '42602',
   duplicate_column: '42701',
   ambiguous_column: '42702',

@@ -1,7 +1,7 @@
-import { checkedDate, isInfiniteDate } from '../types/datetime.js';
-import { sqlError } from '../types/errors.js';
-import type { TypeName } from '../types/sql-type.js';
-import type { ScalarFunction } from './scalar-function.js';
+import { checkedDate, isInfiniteDate } from '../../types/datetime.js';
+import { sqlError } from '../../types/errors.js';
+import type { TypeName } from '../../types/sql-type.js';
+import type { ScalarFunction } from '../scalar-function.js';
 
 function addDays(date: number, days: number): number {
   return isInfiniteDate(date) ? date : checkedDate(date + days);

@@ -1,8 +1,8 @@
-import { byteRange } from '../codegen/emitter.js';
-import { limitError, sqlError } from '../types/errors.js';
-import { LIMITS } from '../types/limits.js';
-import { advance } from '../types/text.js';
-import type { ScalarFunction } from './scalar-function.js';
+import { byteRange } from '../../codegen/emitter.js';
+import { limitError, sqlError } from '../../types/errors.js';
+import { LIMITS } from '../../types/limits.js';
+import { advance } from '../../types/text.js';
+import type { ScalarFunction } from '../scalar-function.js';
 
 function concatenate(a: string, b: string): string {
   if (a.length + b.length <= LIMITS.recordBytes) return a + b;

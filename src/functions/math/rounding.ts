@@ -1,6 +1,6 @@
-import { type Decimal, round, type Rounding } from '../types/decimal.js';
-import { roundHalfEven } from '../types/float.js';
-import type { ScalarFunction } from './scalar-function.js';
+import { type Decimal, round, type Rounding } from '../../types/decimal.js';
+import { roundHalfEven } from '../../types/float.js';
+import type { ScalarFunction } from '../scalar-function.js';
 
 function toWhole(name: string, rounding: Rounding, float: (value: number) => number): ScalarFunction[] {
   return [

@@ -1,7 +1,7 @@
-import { js } from '../codegen/code.js';
-import { byteRange } from '../codegen/emitter.js';
-import { sqlError } from '../types/errors.js';
-import type { ScalarFunction } from './scalar-function.js';
+import { js } from '../../codegen/code.js';
+import { byteRange } from '../../codegen/emitter.js';
+import { sqlError } from '../../types/errors.js';
+import type { ScalarFunction } from '../scalar-function.js';
 
 const PERCENT = 0x25;
 const UNDERSCORE = 0x5f;

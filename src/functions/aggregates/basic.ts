@@ -1,0 +1,59 @@
+import type { TypeName } from '../../types/sql-type.js';
+import type { AccumulatorKind } from '../accumulators/accumulator.js';
+import type { AggregateFunction } from '../aggregate-function.js';
+import type { ScalarFunction } from '../scalar-function.js';
+
+function simple(name: string, kind: AccumulatorKind, input: TypeName, output = input): AggregateFunction {
+  return { name, args: [input], define: (terms, value) => terms.part(kind, value, output) };
+}
+
+/** Unlike `/` it cannot underflow, and as in PostgreSQL the mean of -0 is 0. */
+export const FLOAT_MEAN: ScalarFunction = {
+  name: 'float mean',
+  args: ['double precision', 'double precision'],
+  returns: 'double precision',
+  body: (sum: number, count: number) => (sum + 0) / count,
+};
+
+function exactMean(type: TypeName): AggregateFunction {
+  return {
+    name: 'avg',
+    args: [type],
+    define: (terms, value) =>
+      terms.call('/', terms.part('exact sum', value, 'numeric'), terms.part('count', value, 'bigint')),
+  };
+}
+
+function floatMean(type: TypeName): AggregateFunction {
+  return {
+    name: 'avg',
+    args: [type],
+    define: (terms, value) =>
+      terms.call(
+        FLOAT_MEAN.name,
+        terms.part('double sum', terms.cast(value, 'double precision')),
+        terms.part('count', value, 'bigint'),
+      ),
+  };
+}
+
+const EXACT = ['smallint', 'integer', 'bigint', 'numeric'] as const;
+const FLOATS = ['real', 'double precision'] as const;
+const ORDERED = [...EXACT, ...FLOATS, 'text', 'date', 'timestamp', 'timestamptz'] as const;
+
+export const BASIC_AGGREGATES: readonly AggregateFunction[] = [
+  ...[...ORDERED, 'boolean' as const].map((type) => simple('count', 'count', type, 'bigint')),
+  ...EXACT.map((type) =>
+    simple('sum', 'exact sum', type, type === 'smallint' || type === 'integer' ? 'bigint' : 'numeric'),
+  ),
+  simple('sum', 'real sum', 'real'),
+  simple('sum', 'double sum', 'double precision'),
+  ...EXACT.map(exactMean),
+  ...FLOATS.map(floatMean),
+  // These stand for PostgreSQL's overloads on intervals, which make an untyped argument ambiguous.
+  ...['sum', 'avg'].map((name) => simple(name, 'count', 'unknown')),
+  ...ORDERED.flatMap((type) => [simple('min', 'min', type), simple('max', 'max', type)]),
+  simple('bool_and', 'min', 'boolean'),
+  simple('every', 'min', 'boolean'),
+  simple('bool_or', 'max', 'boolean'),
+];

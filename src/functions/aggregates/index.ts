@@ -1,0 +1,4 @@
+import type { FunctionGroup } from '../function-group.js';
+import { BASIC_AGGREGATES, FLOAT_MEAN } from './basic.js';
+
+export const AGGREGATES: FunctionGroup = { title: 'Aggregates', scalars: [FLOAT_MEAN], aggregates: BASIC_AGGREGATES };
