@@ -7,7 +7,10 @@ const ORPHANS_EVERY = 120;
 
 /** Keeps the queue in step with the blob store, and removes exports that have expired. Any process may run it. */
 export class Sweeper {
-  /** When each export that has ended did so, which saves reading it again. */
+  /**
+   * When each export that has ended did so, which saves reading it again. An idempotency key can bring an id back, so
+   * the key includes the time of the definition. That time is coarse, so each search for orphans starts afresh.
+   */
   private endings = new Map<string, number>();
   private sweeps = 0;
 
@@ -22,16 +25,16 @@ export class Sweeper {
     const endings = new Map<string, number>();
     const errors: unknown[] = [];
     for (const { id, modified } of await this.store.list()) {
-      // A definition that is newer than the ending belongs to a new export under the same idempotency key.
-      const known = this.endings.get(id);
-      const isKept = known !== undefined && known >= modified && !this.hasExpired(known);
+      const key = `${id} ${modified}`;
+      const known = withOrphans ? undefined : this.endings.get(key);
+      const isKept = known !== undefined && !this.hasExpired(known);
       try {
         const ended = isKept ? known : await this.visit(id);
-        if (ended !== undefined) endings.set(id, ended);
+        if (ended !== undefined) endings.set(key, ended);
       } catch (error) {
         // An export with a damaged definition counts as having ended when that was last written.
         const isDamaged = hasCode(error, 'data_damaged');
-        if (isDamaged) endings.set(id, modified);
+        if (isDamaged) endings.set(key, modified);
         if (isDamaged && this.hasExpired(modified)) await this.store.removeDamaged(id);
         else errors.push(error);
       }

@@ -1,10 +1,12 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Redis } from 'ioredis';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { LOCAL_CALLER } from '../../api/http/loopback.js';
 import { DEFAULTS } from '../../api/service.js';
 import { LANES } from '../../src/exports/export-log.js';
+import { ExportStore } from '../../src/exports/export-store.js';
+import { Sweeper } from '../../src/exports/sweeper.js';
 import { Scheduler } from '../../src/runtime/scheduler.js';
 import { createClient, range } from '../support/client.js';
 import { metric } from '../support/operation.js';
@@ -272,6 +274,22 @@ describe('step by step', () => {
     await dogear.instances[1].service.collect();
     expect(filesIn(dogear.data, 'exports/runs/gone')).toEqual([]);
     expect(runFiles(dogear, 'data')).toHaveLength(1);
+  });
+
+  test("the sweeper queues an id that has come back, even if the store's clock is behind", async () => {
+    const post = () => dogear.post('/v1/exports').set('Idempotency-Key', 'k').send({ sql: 'SELECT 1' }).expect(202);
+    const { id } = (await post()).body;
+    const { step, blobs } = stepperFor(dogear.instances[0], id);
+    while (await step(0));
+    const add = vi.fn();
+    const sweeper = new Sweeper(new ExportStore(blobs), { add }, DEFAULTS.retainMs);
+    await sweeper.sweep();
+    await removeAll(dogear);
+    await post();
+    const earlier = new Date(Date.now() - 60_000);
+    utimesSync(filesIn(dogear.data, 'exports/definitions')[0], earlier, earlier);
+    await sweeper.sweep();
+    expect(add.mock.calls).toEqual([[[{ exportId: id, lane: 0 }]]]);
   });
 
   test('a lane that keeps crashing fails the export, whatever the other lanes do', async () => {
