@@ -9,6 +9,7 @@ import { Sweeper } from '../src/exports/sweeper.js';
 import type { Budgets } from '../src/plan/budgets.js';
 import type { Runtime } from '../src/runtime/execution.js';
 import { ExportMetrics } from './export-metrics.js';
+import { onceASecond } from './once-a-second.js';
 
 export interface ExportSettings {
   readonly redis?: string;
@@ -31,7 +32,7 @@ export async function openExports(
   settings: ExportSettings,
 ): Promise<ExportService> {
   const { redis, runsExports, retainMs, log } = settings;
-  const onError = (err: unknown) => log.warn({ err }, 'work on exports failed and will be tried again');
+  const onError = onceASecond((err: unknown) => log.warn({ err }, 'work on exports failed and will be tried again'));
   const queue =
     redis === undefined
       ? new LocalQueue(onError)

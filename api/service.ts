@@ -16,6 +16,7 @@ import { Catalog } from '../src/storage/catalog.js';
 import { Committer } from '../src/tables/committer.js';
 import { SEGMENT_ROWS, type WriteEnvironment } from '../src/tables/environment.js';
 import { openExports } from './export-service.js';
+import { onceASecond } from './once-a-second.js';
 import { startWorkerThreads } from './worker-threads.js';
 
 export const DEFAULTS = {
@@ -96,7 +97,11 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   const state =
     redis === undefined
       ? new LmdbStateStore(path.join(data, 'state'))
-      : await RedisStateStore.connect(redis, catalog.storeId, ({ message }) => log.warn(`Redis: ${message}`));
+      : await RedisStateStore.connect(
+          redis,
+          catalog.storeId,
+          onceASecond(({ message }) => log.warn(`Redis: ${message}`)),
+        );
 
   // Half the memory is caches: half of that the main thread's, and the rest the workers'. The other half is for tasks.
   const workers =

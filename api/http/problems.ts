@@ -3,6 +3,7 @@ import type { ErrorRequestHandler } from 'express';
 import type { Logger } from 'pino';
 import { DogearError, type ErrorCode, INTERNAL_ERROR } from '../../src/types/errors.js';
 import { LIMITS } from '../../src/types/limits.js';
+import { onceASecond } from '../once-a-second.js';
 
 const STATUSES: Record<ErrorCode, number> = {
   bad_request: 400,
@@ -33,17 +34,14 @@ function asDogearError(error: unknown): DogearError | undefined {
 
 /** Answers with an RFC 9457 problem document, or breaks the connection if the reply has begun. */
 export function answerProblems(log: Logger): ErrorRequestHandler {
-  let quietUntil = 0;
+  const report = (err: unknown) => log.error({ err }, 'request failed');
+  const reportOutage = onceASecond(report);
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters
   return (error: unknown, request, response, _next) => {
     const known = asDogearError(error);
     const status = known ? STATUSES[known.code] : 500;
     const clientLeft = request.socket.destroyed;
-    // An outage fails every request in the same way, so one line a second tells all.
-    if (status >= 500 && !clientLeft && (status !== 503 || performance.now() >= quietUntil)) {
-      log.error({ err: error }, 'request failed');
-      if (status === 503) quietUntil = performance.now() + 1000;
-    }
+    if (status >= 500 && !clientLeft) (status === 503 ? reportOutage : report)(error);
     if (clientLeft) return void response.destroy();
     // In HTTP/1.0, which proxies often speak, an ordinary close would pass for the end of the body.
     if (response.headersSent) return void request.socket.resetAndDestroy();

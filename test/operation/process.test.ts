@@ -1,6 +1,7 @@
 import { afterAll, afterEach, beforeAll, expect, test, vi } from 'vitest';
 import { describeError } from '../../api/cli/log.js';
 import { serveCommand } from '../../api/cli/serve.js';
+import { onceASecond } from '../../api/once-a-second.js';
 import { createClient } from '../support/client.js';
 import { ENDLESS, metric } from '../support/operation.js';
 import { removeFolder, scratchFolder, startDogear } from '../support/processes.js';
@@ -83,6 +84,15 @@ test('a logged error keeps its causes, but no value, argument or cursor id', () 
   const described = describeError(new SyntaxError('Cannot convert\n    at hidden to a BigInt', { cause }));
   expect(described).toMatchObject({ type: 'SyntaxError', cause: { code: 'ENOSPC', message: "open 'spills/.../1'" } });
   expect(JSON.stringify(described)).not.toMatch('hidden');
+});
+
+test('an outage is reported once a second', () => {
+  vi.useFakeTimers();
+  const reported = [];
+  const report = onceASecond((time) => reported.push(time));
+  for (let time = 0; time <= 2000; time += 250, vi.advanceTimersByTime(250)) report(time);
+  vi.useRealTimers();
+  expect(reported).toEqual([0, 1000, 2000]);
 });
 
 test('a worker serves only probes and metrics, and runs what --no-worker leaves', async () => {
