@@ -1,10 +1,17 @@
-import { sqlError } from './errors.js';
+import { limitError, sqlError } from './errors.js';
+import { LIMITS } from './limits.js';
 
 /** Refuses what PostgreSQL's text cannot hold. Sort keys rely on the absence of NUL. */
 export function checkedText(text: string): string {
   if (text.includes('\0')) throw sqlError('character_not_in_repertoire', 'text cannot contain the NUL character');
   if (!text.isWellFormed()) throw sqlError('character_not_in_repertoire', 'text contains half of a surrogate pair');
   return text;
+}
+
+/** Call it with the length that a computed text would have, before building that. */
+export function checkTextLength(length: number): void {
+  if (length <= LIMITS.recordBytes) return;
+  throw limitError('program_limit_exceeded', `a text value would be longer than ${LIMITS.recordBytes} bytes`);
 }
 
 function isSpace(code: number): boolean {

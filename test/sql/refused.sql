@@ -39,6 +39,5 @@ SELECT timestamp 'now';
 EXPLAIN SELECT 1;
 SELECT sqrt(4) /* no such function */;
 SELECT 2 ^ 3 /* no such function */;
-SELECT string_agg(item, ',') FROM orders /* no such function */;
 SELECT extract(year FROM day) FROM orders /* no such function */;
 SELECT tz AT TIME ZONE 'UTC' FROM times /* no such function */;

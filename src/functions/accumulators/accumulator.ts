@@ -1,6 +1,8 @@
 import type { Column } from '../../vector/column.js';
 
-export type AccumulatorKind = 'count' | 'exact sum' | 'real sum' | 'double sum' | 'min' | 'max';
+/** `first` and `concatenation` follow the order of the rows, so their partial results must merge in that order too. */
+export type AccumulatorKind =
+  'count' | 'exact sum' | 'real sum' | 'double sum' | 'min' | 'max' | 'first' | 'concatenation';
 
 /** A running value for each group. */
 export interface Accumulator {

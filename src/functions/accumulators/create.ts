@@ -1,6 +1,8 @@
 import type { TypeName } from '../../types/sql-type.js';
 import type { Accumulator, AccumulatorKind } from './accumulator.js';
+import { Concatenation } from './concatenation.js';
 import { Extreme } from './extreme.js';
+import { First } from './first.js';
 import { Count, ExactSum, FloatSum } from './sums.js';
 
 export function createAccumulator(kind: AccumulatorKind, output: TypeName): Accumulator {
@@ -15,5 +17,9 @@ export function createAccumulator(kind: AccumulatorKind, output: TypeName): Accu
     case 'min':
     case 'max':
       return new Extreme(output, kind === 'max' ? 1 : -1);
+    case 'first':
+      return new First(output);
+    case 'concatenation':
+      return new Concatenation();
   }
 }

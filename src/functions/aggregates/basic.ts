@@ -1,4 +1,4 @@
-import type { TypeName } from '../../types/sql-type.js';
+import { type TypeName, TYPES } from '../../types/sql-type.js';
 import type { AccumulatorKind } from '../accumulators/accumulator.js';
 import type { AggregateFunction } from '../aggregate-function.js';
 import type { ScalarFunction } from '../scalar-function.js';
@@ -37,12 +37,14 @@ function floatMean(type: TypeName): AggregateFunction {
   };
 }
 
+const EVERY_TYPE = (Object.keys(TYPES) as TypeName[]).filter((type) => type !== 'unknown');
 const EXACT = ['smallint', 'integer', 'bigint', 'numeric'] as const;
 const FLOATS = ['real', 'double precision'] as const;
 const ORDERED = [...EXACT, ...FLOATS, 'text', 'date', 'timestamp', 'timestamptz'] as const;
 
 export const BASIC_AGGREGATES: readonly AggregateFunction[] = [
-  ...[...ORDERED, 'boolean' as const].map((type) => simple('count', 'count', type, 'bigint')),
+  ...EVERY_TYPE.map((type) => simple('count', 'count', type, 'bigint')),
+  ...EVERY_TYPE.map((type) => simple('any_value', 'first', type)),
   ...EXACT.map((type) =>
     simple('sum', 'exact sum', type, type === 'smallint' || type === 'integer' ? 'bigint' : 'numeric'),
   ),

@@ -1,4 +1,9 @@
 import type { FunctionGroup } from '../function-group.js';
 import { BASIC_AGGREGATES, FLOAT_MEAN } from './basic.js';
+import { STRING_AGG } from './strings.js';
 
-export const AGGREGATES: FunctionGroup = { title: 'Aggregates', scalars: [FLOAT_MEAN], aggregates: BASIC_AGGREGATES };
+export const AGGREGATES: FunctionGroup = {
+  title: 'Aggregates',
+  scalars: [FLOAT_MEAN],
+  aggregates: [...BASIC_AGGREGATES, STRING_AGG],
+};

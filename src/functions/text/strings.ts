@@ -1,12 +1,11 @@
 import { byteRange } from '../../codegen/emitter.js';
-import { limitError, sqlError } from '../../types/errors.js';
-import { LIMITS } from '../../types/limits.js';
-import { advance } from '../../types/text.js';
+import { sqlError } from '../../types/errors.js';
+import { advance, checkTextLength } from '../../types/text.js';
 import type { ScalarFunction } from '../scalar-function.js';
 
 function concatenate(a: string, b: string): string {
-  if (a.length + b.length <= LIMITS.recordBytes) return a + b;
-  throw limitError('program_limit_exceeded', `a text value is longer than ${LIMITS.recordBytes} characters`);
+  checkTextLength(a.length + b.length);
+  return a + b;
 }
 
 function countCharacters(bytes: Buffer, start: number, end: number): number {
