@@ -5,6 +5,10 @@ export interface CivilDate {
   readonly day: number;
 }
 
+export const MINUTE_MICROS = 60_000_000;
+export const HOUR_MICROS = 3_600_000_000;
+export const DAY_MICROS = 86_400_000_000;
+
 const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365];
 const YEAR_ONE = -719_162;
 

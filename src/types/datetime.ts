@@ -1,4 +1,4 @@
-import { daysInMonth, toCivil, toDays } from './calendar.js';
+import { DAY_MICROS, daysInMonth, toCivil, toDays } from './calendar.js';
 import { type Decimal, whole } from './decimal.js';
 import { invalidInput, quoted, sqlError, unsupported } from './errors.js';
 import { roundHalfEven } from './float.js';
@@ -6,7 +6,7 @@ import { trimSpace } from './text.js';
 
 // A date counts days, and a timestamp microseconds, since 1970-01-01 UTC. The session time zone is always UTC.
 
-export const DAY_MICROS = 86_400_000_000;
+export { DAY_MICROS };
 export const DATE_INFINITY = 2 ** 31 - 1;
 export const TIMESTAMP_INFINITY = 2n ** 64n;
 

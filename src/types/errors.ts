@@ -55,6 +55,7 @@ const SQLSTATES = {
   invalid_time_zone_displacement_value: '22009',
   substring_error: '22011',
   division_by_zero: '22012',
+  interval_field_overflow: '22015',
   invalid_row_count_in_limit_clause: '2201W',
   invalid_row_count_in_result_offset_clause: '2201X',
   character_not_in_repertoire: '22021',
