@@ -1,7 +1,7 @@
 import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
 import { openBlobStore } from '../persistence/open-blob-store.js';
 import type { PartMessage } from '../src/exports/encode-part.js';
-import { answerTask, type TaskMessage } from '../src/runtime/task.js';
+import { answerTask, type TaskMessage, type ThreadResources } from '../src/runtime/task.js';
 import type { Answer } from '../src/runtime/threads.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
@@ -16,19 +16,33 @@ export interface WorkerSettings {
 
 const { data, cacheBytes } = workerData as WorkerSettings;
 const blobs = await openBlobStore(data);
-const resources = { blobs, catalog: await Catalog.open(blobs), cache: new Cache(cacheBytes) };
+const cache = new Cache(cacheBytes);
+let opening: Promise<Catalog> | undefined;
+
+/** If the store is away, the work at hand fails and the next tries again. A thread that failed to start would end the process. */
+async function openResources(): Promise<ThreadResources> {
+  try {
+    return { blobs, cache, catalog: await (opening ??= Catalog.open(blobs)) };
+  } catch (error) {
+    opening = undefined;
+    throw error;
+  }
+}
+
+await openResources().catch(() => undefined);
 
 /** An error loses its class on the way to another thread, so its fields travel instead. */
 export type Reply = Answer<unknown> | { readonly error: Pick<DogearError, 'code' | 'message' | 'details'> };
 
 /** The file formats and their libraries are loaded only for an export. */
-async function answerPart(message: PartMessage) {
+async function answerPart(message: PartMessage, resources: ThreadResources) {
   return (await import('../src/exports/encode-part.js')).encodePart(message, resources);
 }
 
 export default async function answer(message: TaskMessage | PartMessage): Promise<unknown> {
   try {
-    const reply = await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message));
+    const resources = await openResources();
+    const reply = await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message, resources));
     return reply.bytes?.buffer instanceof ArrayBuffer
       ? move({ [transferableSymbol]: [reply.bytes.buffer], [valueSymbol]: reply })
       : reply;

@@ -86,8 +86,8 @@ export async function addWorker(dogear, options = {}) {
 }
 
 /** Does single steps of an export, so that a test can act between any two. */
-export function stepperFor({ service }, id) {
-  const { runtime } = service.writes;
+export function stepperFor({ service }, id, scheduler = undefined) {
+  const runtime = { ...service.writes.runtime, scheduler };
   const store = new ExportStore(runtime.blobs);
   const stepper = new Stepper(runtime, store, new LocalQueue(() => undefined));
   const step = (lane) => stepper.step({ exportId: id, lane });

@@ -1,13 +1,15 @@
-import { mkdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Redis } from 'ioredis';
-import { afterEach, describe, expect, test, vi } from 'vitest';
+import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LOCAL_CALLER } from '../../api/http/loopback.js';
 import { DEFAULTS } from '../../api/service.js';
+import { startWorkerThreads } from '../../api/worker-threads.js';
 import { LANES } from '../../src/exports/export-log.js';
 import { ExportStore } from '../../src/exports/export-store.js';
 import { Sweeper } from '../../src/exports/sweeper.js';
 import { Scheduler } from '../../src/runtime/scheduler.js';
+import { hasCode } from '../../src/types/errors.js';
 import { createClient, range } from '../support/client.js';
 import { metric } from '../support/operation.js';
 import { hasProgram } from '../support/programs.js';
@@ -218,7 +220,7 @@ describe('step by step', () => {
       .mockImplementationOnce(({ query }) => late(`${query.spillFolder}/late`))
       .mockRejectedValue(new Error('away'));
     const scheduler = new Scheduler({ count: 2, send }, false);
-    const { step } = stepperFor({ service: { writes: { runtime: { ...runtime, scheduler } } } }, id);
+    const { step } = stepperFor(dogear.instances[0], id, scheduler);
     await expect(step(0)).rejects.toThrow('away');
     await removeAll(dogear);
     await land();
@@ -290,6 +292,21 @@ describe('step by step', () => {
     utimesSync(filesIn(dogear.data, 'exports/definitions')[0], earlier, earlier);
     await sweeper.sweep();
     expect(add.mock.calls).toEqual([[[{ exportId: id, lane: 0 }]]]);
+  });
+
+  test('a thread that starts while the store is away works once it is back', async () => {
+    const data = path.join(dogear.data, 'mount');
+    writeFileSync(data, 'not a directory');
+    const threads = startWorkerThreads(1, { data, cacheBytes: 2 ** 20 });
+    onTestFinished(() => threads.stop().then(() => rmSync(data)));
+    const { id } = await create(dogear, SCAN);
+    const { prepare, step } = stepperFor(dogear.instances[0], id, new Scheduler(threads));
+    await prepare();
+    await expect(step(0)).rejects.toSatisfy((error) => hasCode(error, 'store_unavailable'));
+    rmSync(data);
+    symlinkSync(dogear.data, data);
+    await step(0);
+    expect((await describeExport(dogear, id)).rows).toBe(300);
   });
 
   test('a lane that keeps crashing fails the export, whatever the other lanes do', async () => {
