@@ -75,12 +75,12 @@ export type CellErrorHandler = (error: DogearError, row: number) => never;
 
 /** Reads a file's cells as a type. An empty cell is NULL in every type but text. */
 export function convertCells(cells: TextColumn, type: SqlType, fail: CellErrorHandler): Column {
-  const { storage } = TYPES[type.name];
-  if (storage === 'text' && !type.modifiers) return cells;
+  const { storage, category } = TYPES[type.name];
+  if (category === 'string' && !type.modifiers) return cells;
   const { entries, values: codes } = cells;
   const { bytes, offsets } = entries;
   const missing = new Uint8Array(codes.length);
-  if (storage !== 'text')
+  if (category !== 'string')
     for (let row = 0; row < codes.length; row++) missing[row] = +(offsets[codes[row]] === offsets[codes[row] + 1]);
   else if (cells.nulls) missing.set(cells.nulls);
 

@@ -1,4 +1,6 @@
 import { helper, js } from '../codegen/code.js';
+import type { Emitter, Operand } from '../codegen/emitter.js';
+import { withoutPadding } from '../types/character.js';
 import { DAY_MICROS, splitTimestamp, toTimestamp } from '../types/datetime.js';
 import { type Decimal, formatDecimal, isSpecial, normalize, parseDecimal, round, whole } from '../types/decimal.js';
 import { outOfRange, unsupported } from '../types/errors.js';
@@ -12,7 +14,7 @@ import {
   toDigits,
 } from '../types/float.js';
 import { fitsInteger, type IntegerType } from '../types/integer.js';
-import { type TypeName, TYPES, type Value } from '../types/sql-type.js';
+import { COLUMN_TYPES, outputText, type TypeName, TYPES, type Value } from '../types/sql-type.js';
 import { POWERS_OF_TEN } from '../vector/column.js';
 import { checkedInteger } from './arithmetic.js';
 import { type ScalarFunction, whenNarrow } from './scalar-function.js';
@@ -27,15 +29,19 @@ export interface Cast extends ScalarFunction {
 
 type Conversion = Pick<ScalarFunction, 'inline' | 'body'>;
 
+export function isCast(record: ScalarFunction): record is Cast {
+  return 'context' in record;
+}
+
 export function castName(to: TypeName): string {
   return `to ${to}`;
 }
 
-function cast(from: TypeName, to: TypeName, context: CastContext, conversion: Conversion): Cast {
+export function cast(from: TypeName, to: TypeName, context: CastContext, conversion: Conversion): Cast {
   return { name: castName(to), args: [from], returns: to, context, ...conversion };
 }
 
-const UNCHANGED: Conversion = { inline: (_, [value]) => value };
+export const UNCHANGED: Conversion = { inline: (_, [value]) => value };
 
 /** A cast is implicit toward the end of this list, and needs an assignment toward its start. */
 const NUMBER_TYPES = ['smallint', 'integer', 'bigint', 'numeric', 'real', 'double precision'] as const;
@@ -128,14 +134,23 @@ const timeCasts = (['timestamp', 'timestamptz'] as const).flatMap((type) => [
   }),
 ]);
 
-const NON_STRING_TYPES = [...NUMBER_TYPES, 'boolean', 'date', 'timestamp', 'timestamptz'] as const;
+function printed(type: TypeName): Conversion {
+  return TYPES[type].storage === 'text' ? UNCHANGED : { body: (value: Value) => TYPES[type].format(value) };
+}
 
-const textCasts = (['text', 'varchar'] as const).flatMap((string) =>
-  NON_STRING_TYPES.flatMap((type) => [
-    cast(type, string, 'assignment', { body: (value: Value) => TYPES[type].format(value) }),
+const textCasts = (['text', 'varchar', 'bpchar'] as const).flatMap((string) =>
+  COLUMN_TYPES.filter((type) => TYPES[type].category !== 'string').flatMap((type) => [
+    cast(type, string, 'assignment', printed(type)),
     cast(string, type, 'explicit', { body: (text: string) => TYPES[type].parse(text) }),
   ]),
 );
+
+function unpadded(emit: Emitter, [text]: readonly Operand[]): Operand | undefined {
+  if (text.form !== 'bytes') return undefined;
+  const end = emit.compute(text.end);
+  emit.emit(js`while (${end} > ${text.start} && ${text.value}[${end} - 1] === 0x20) ${end}--;`);
+  return { form: 'bytes', value: text.value, start: text.start, end };
+}
 
 export const CASTS: readonly Cast[] = [
   ...numberCasts,
@@ -145,6 +160,12 @@ export const CASTS: readonly Cast[] = [
   cast('timestamptz', 'timestamp', 'assignment', UNCHANGED),
   cast('text', 'varchar', 'implicit', UNCHANGED),
   cast('varchar', 'text', 'implicit', UNCHANGED),
+  ...(['text', 'varchar'] as const).flatMap((type) => [
+    cast(type, 'bpchar', 'implicit', UNCHANGED),
+    cast('bpchar', type, 'implicit', { inline: unpadded, body: withoutPadding }),
+  ]),
+  cast('jsonb', 'json', 'assignment', UNCHANGED),
+  cast('json', 'jsonb', 'assignment', { body: (text: string) => TYPES.jsonb.parse(text) }),
   cast('boolean', 'integer', 'explicit', UNCHANGED),
   cast('integer', 'boolean', 'explicit', { inline: (emit, [a]) => emit.number(js`+(${a.value} !== 0)`) }),
 ];
@@ -152,12 +173,20 @@ export const CASTS: readonly Cast[] = [
 export const FIT = 'fit modifiers';
 
 /** Applies a type's modifiers. The arguments are the value, whether the cast is explicit, and the modifiers. */
-export const FITS: readonly ScalarFunction[] = (['numeric', 'varchar', 'timestamp', 'timestamptz'] as const).map(
-  (type) => ({
-    name: FIT,
-    args: [type, 'boolean', 'integer', 'integer'],
-    returns: type,
-    body: (value: Value, explicit: number, first: number, second: number) =>
-      TYPES[type].fit?.(value, [first, second], explicit === 1) ?? value,
-  }),
-);
+export const FITS: readonly ScalarFunction[] = COLUMN_TYPES.filter((type) => 'fit' in TYPES[type]).map((type) => ({
+  name: FIT,
+  args: [type, 'boolean', 'integer', 'integer'],
+  returns: type,
+  body: (value: Value, explicit: number, first: number, second: number) =>
+    TYPES[type].fit?.(value, [first, second], explicit === 1) ?? value,
+}));
+
+export const PRINT = 'as printed';
+
+/** What PostgreSQL prints for a value. Unlike a cast to text, it keeps a char's padding and gives `t` and `f`. */
+export const PRINTS: readonly ScalarFunction[] = COLUMN_TYPES.map((type) => ({
+  name: PRINT,
+  args: [type],
+  returns: 'text',
+  ...(type === 'boolean' ? { body: (value: Value) => outputText(value, type) } : printed(type)),
+}));

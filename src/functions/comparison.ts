@@ -1,7 +1,7 @@
 import { type Code, helper, joinCode, js } from '../codegen/code.js';
 import { byteRange, type Emitter, type Operand } from '../codegen/emitter.js';
 import { compareDecimals } from '../types/decimal.js';
-import { type Storage, type TypeName, TYPES } from '../types/sql-type.js';
+import { COLUMN_TYPES, type Storage, TYPES, type Value } from '../types/sql-type.js';
 import { POWERS_OF_TEN } from '../vector/column.js';
 import { compareBytes } from '../vector/text-entries.js';
 import { FLOAT_PAIRS, type ScalarFunction } from './scalar-function.js';
@@ -48,17 +48,26 @@ function compare(emit: Emitter, test: 'equal' | 'less', a: Operand, b: Operand, 
   return holds(emit.call(compareDecimals, [emit.toValue(a), emit.toValue(b)]), js`0`);
 }
 
-const SAME_TYPE: readonly TypeName[] = [
-  'boolean',
-  'smallint',
-  'integer',
-  'bigint',
-  'numeric',
-  'text',
-  'date',
-  'timestamp',
-  'timestamptz',
-];
+/** varchar compares as text, and the floats in any pair. */
+const SAME_TYPE = COLUMN_TYPES.filter(
+  (type) => type !== 'varchar' && TYPES[type].storage !== 'float' && !TYPES[type].key && !TYPES[type].incomparable,
+);
+
+export const KEY = 'comparison key';
+
+export const KEYS: readonly ScalarFunction[] = COLUMN_TYPES.flatMap((type) => {
+  const { key } = TYPES[type];
+  return key ? [{ name: KEY, args: [type], returns: key.type, body: (value: Value) => key.of(value) }] : [];
+});
+
+/** These never run: the binder compares the keys of their operands instead. */
+export const KEYED_COMPARISON: readonly ScalarFunction[] = Object.keys(COMPARISONS).flatMap((name) =>
+  KEYS.map(({ args: [type] }): ScalarFunction => {
+    const { element } = TYPES[type];
+    const generic = element && ({ args: ['anyarray', 'anyarray'], element } as const);
+    return { name, args: [type, type], returns: 'boolean', generic };
+  }),
+);
 
 export const COMPARISON: readonly ScalarFunction[] = Object.entries(COMPARISONS).flatMap(([name, rule]) =>
   [...SAME_TYPE.map((type) => [type, type]), ...FLOAT_PAIRS].map((args): ScalarFunction => ({

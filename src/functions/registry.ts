@@ -1,11 +1,14 @@
 import type { TypeName } from '../types/sql-type.js';
 import type { AggregateFunction } from './aggregate-function.js';
 import { AGGREGATES } from './aggregates/index.js';
-import { type Cast, CAST_CONTEXTS, type CastContext, castName, CASTS, FITS } from './casts.js';
-import { COMPARISON, NOT } from './comparison.js';
+import { arrayCasts } from './arrays/casts.js';
+import { type Cast, CAST_CONTEXTS, type CastContext, CASTS, FITS, isCast, PRINTS } from './casts.js';
+import { COMPARISON, KEYED_COMPARISON, KEYS, NOT } from './comparison.js';
 import { DATETIME } from './datetime/index.js';
+import { EXTREME_FUNCTIONS, EXTREMES } from './extremes.js';
 import type { FunctionGroup } from './function-group.js';
 import { MATH } from './math/index.js';
+import { paddedOverloads } from './padded.js';
 import type { ScalarFunction } from './scalar-function.js';
 import { SERIES } from './series.js';
 import type { SetFunction } from './set-function.js';
@@ -13,7 +16,11 @@ import { type Signature, wantedTypes } from './signature.js';
 import { TEXT } from './text/index.js';
 
 export const GROUPS: readonly FunctionGroup[] = [
-  { title: 'Comparison', scalars: [...COMPARISON, NOT, ...CASTS, ...FITS] },
+  {
+    title: 'Comparison',
+    scalars: [...COMPARISON, ...KEYED_COMPARISON, ...KEYS, NOT, ...CASTS, ...FITS, ...PRINTS, ...EXTREME_FUNCTIONS],
+    aggregates: EXTREMES,
+  },
   MATH,
   TEXT,
   DATETIME,
@@ -29,10 +36,16 @@ function byName<T extends Signature>(records: readonly T[]): (name: string) => r
   return (name) => groups.get(name) ?? [];
 }
 
-export const scalarOverloads = byName<ScalarFunction>(GROUPS.flatMap((group) => group.scalars ?? []));
+const declared = GROUPS.flatMap((group) => group.scalars ?? []);
+const scalars = [...declared, ...arrayCasts(declared.filter(isCast)), ...paddedOverloads(declared)];
+
+export const scalarOverloads = byName<ScalarFunction>(scalars);
 export const aggregateOverloads = byName<AggregateFunction>(GROUPS.flatMap((group) => group.aggregates ?? []));
 export const setOverloads = byName<SetFunction>(GROUPS.flatMap((group) => group.sets ?? []));
-const castsNamed = byName(CASTS);
+const castsTo = new Map<TypeName, Map<TypeName, Cast>>();
+for (const cast of scalars.filter(isCast)) {
+  castsTo.set(cast.returns, (castsTo.get(cast.returns) ?? new Map<TypeName, Cast>()).set(cast.args[0], cast));
+}
 
 function taking<T extends Signature>(overloads: readonly T[], name: string, types: readonly TypeName[]): T {
   const overload = overloads.find((each) => wantedTypes(each, types.length)?.every((type, at) => type === types[at]));
@@ -50,6 +63,6 @@ export function exactSetOverload(name: string, types: readonly TypeName[]): SetF
 }
 
 export function findCast(from: TypeName, to: TypeName, context: CastContext): Cast | undefined {
-  const cast = castsNamed(castName(to)).find(({ args }) => args[0] === from);
+  const cast = castsTo.get(to)?.get(from);
   return cast && CAST_CONTEXTS.indexOf(cast.context) <= CAST_CONTEXTS.indexOf(context) ? cast : undefined;
 }

@@ -1,4 +1,10 @@
-import type { TypeName } from '../types/sql-type.js';
+import type { ElementType, TypeName } from '../types/sql-type.js';
+
+/**
+ * Stands for a type that each call decides. The `anycompatible` arguments of a call are cast to a common element type;
+ * the other two must agree as they are.
+ */
+export type Placeholder = 'anyelement' | 'anyarray' | 'anycompatible' | 'anycompatiblearray';
 
 /** What the binder needs to choose an overload, and the reference page to list it. */
 export interface Signature {
@@ -9,6 +15,8 @@ export interface Signature {
    * passes through the function of that name.
    */
   readonly variadic?: { readonly through?: string };
+  /** Set on the instance for one `element` type of a polymorphic function, whose declared arguments are `args`. */
+  readonly generic?: { readonly args: readonly (TypeName | Placeholder)[]; readonly element: ElementType };
   /** One sentence for the reference page. An overload without one is internal, or covered by another of its name. */
   readonly summary?: string;
 }

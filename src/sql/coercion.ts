@@ -44,8 +44,10 @@ export function coerce(expression: Expression, to: TypeName, context: CastContex
 
 /** Coerces, then applies the modifiers of the type. */
 export function coerceAndFit(expression: Expression, { name, modifiers }: SqlType, context: CastContext): Expression {
-  const value = coerce(expression, name, context);
-  if (!modifiers) return value;
+  if (!modifiers) return coerce(expression, name, context);
+  // The fields of an interval type decide how its literal is read.
+  const text = expression.kind === 'literal' && expression.type === 'unknown' ? expression.text : null;
+  const value = text === null ? coerce(expression, name, context) : literal(TYPES[name].parse(text, modifiers), name);
   const numbers = [modifiers[0], modifiers.at(1) ?? 0].map((modifier) => literal(modifier, 'integer'));
   return fold(call(FIT, value, literal(Number(context === 'explicit'), 'boolean'), ...numbers));
 }
@@ -62,7 +64,7 @@ export function settled(expression: Expression): Expression {
 }
 
 /** The type that PostgreSQL gives the branches of a CASE and the like. Undefined if they have none in common. */
-export function commonType(expressions: readonly Expression[]): TypeName | undefined {
+export function commonType(expressions: readonly { readonly type: TypeName }[]): TypeName | undefined {
   const known = [...new Set(expressions.map(({ type }) => type))].filter((type) => type !== 'unknown');
   let common = known.at(0) ?? 'text';
   for (const type of known) {

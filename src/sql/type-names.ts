@@ -1,10 +1,11 @@
 import type { TypeName as TypeNode } from 'libpg-query';
+import { moreDimensions } from '../types/array.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
-import type { SqlType, TypeName } from '../types/sql-type.js';
+import { arrayOf, type ElementType, type SqlType } from '../types/sql-type.js';
 import { namesOf } from './parse.js';
 
 /** By PostgreSQL's internal names, to which its parser reduces the SQL spellings. */
-const SUPPORTED = new Map<string, TypeName>([
+const SUPPORTED = new Map<string, ElementType>([
   ['bool', 'boolean'],
   ['int2', 'smallint'],
   ['int4', 'integer'],
@@ -17,22 +18,30 @@ const SUPPORTED = new Map<string, TypeName>([
   ['date', 'date'],
   ['timestamp', 'timestamp'],
   ['timestamptz', 'timestamptz'],
+  ['time', 'time'],
+  ['interval', 'interval'],
+  ['bpchar', 'bpchar'],
+  ['uuid', 'uuid'],
+  ['bytea', 'bytea'],
+  ['json', 'json'],
+  ['jsonb', 'jsonb'],
 ]);
 
 const UNSUPPORTED =
-  /^(bpchar|char|name|time|timetz|interval|uuid|bytea|jsonb?|(small|big)?serial\d?|money|bit|varbit|inet|cidr|xml|oid)$/;
+  /^(char|name|timetz|(small|big)?serial\d?|money|bit|varbit|inet|cidr|macaddr8?|xml|oid|[tx]id|xid8|pg_lsn|jsonpath|record|ts(vector|query)|reg(class|type|proc|procedure|role|namespace|config)|(int[48]|num|ts|tstz|date)(multi)?range|point|line|lseg|box|path|polygon|circle)$/;
 
 function within(what: string, value: number, least: number, greatest: number): number {
   if (value >= least && value <= greatest) return value;
   throw sqlError('invalid_parameter_value', `${what} ${value} must be between ${least} and ${greatest}`);
 }
 
-function checkedModifiers(name: TypeName, [first, ...rest]: number[]): number[] {
+function checkedModifiers(name: ElementType, [first, ...rest]: number[]): number[] {
   if (name === 'numeric' && rest.length <= 1) {
     return [within('numeric precision', first, 1, 1000), within('numeric scale', rest.at(0) ?? 0, -1000, 1000)];
   }
-  if (name === 'varchar' && rest.length === 0) return [within('varchar length', first, 1, 10_485_760)];
-  if (name.startsWith('timestamp') && rest.length === 0) return [Math.min(first, 6)];
+  if (name.endsWith('char') && rest.length === 0) return [within(`${name} length`, first, 1, 10_485_760)];
+  if (name === 'interval') return [first, Math.min(rest.at(0) ?? 6, 6)];
+  if (name.startsWith('time') && rest.length === 0) return [Math.min(first, 6)];
   throw sqlError('syntax_error', `invalid type modifier for type ${name}`);
 }
 
@@ -40,13 +49,16 @@ export function bindType({ names, typmods, arrayBounds }: TypeNode): SqlType {
   const written = namesOf(names)
     .join('.')
     .replace(/^pg_catalog\./, '');
-  if (arrayBounds) throw unsupported('an array type');
-  const name = SUPPORTED.get(written);
-  if (!name) {
-    if (UNSUPPORTED.test(written)) throw unsupported(`type ${written === 'bpchar' ? 'character' : written}`);
+  if (arrayBounds && arrayBounds.length > 1) throw moreDimensions();
+  // The internal name of an array type is that of its element after an underscore.
+  const bare = written.replace(/^_/, '');
+  const element = SUPPORTED.get(bare);
+  if (!element) {
+    if (UNSUPPORTED.test(bare)) throw unsupported(`type ${written}`);
     throw sqlError('undefined_object', `type ${quoted(written)} does not exist`);
   }
+  const name = arrayBounds || bare !== written ? arrayOf(element) : element;
   if (!typmods) return { name };
   const numbers = typmods.map((node) => ('A_Const' in node && node.A_Const.ival ? (node.A_Const.ival.ival ?? 0) : NaN));
-  return { name, modifiers: checkedModifiers(name, numbers) };
+  return { name, modifiers: checkedModifiers(element, numbers) };
 }

@@ -14,6 +14,7 @@ export const ARROW_TYPES = {
   'double precision': arrow.float64(),
   text: arrow.utf8(),
   date: arrow.dateDay(),
+  time: arrow.timeMicrosecond(),
   timestamp: arrow.timestamp(arrow.TimeUnit.MICROSECOND, null),
   timestamptz: arrow.timestamp(arrow.TimeUnit.MICROSECOND, 'UTC'),
 } as const;

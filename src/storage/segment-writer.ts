@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import * as arrow from '@uwdata/flechette';
+import { withoutPadding } from '../types/character.js';
 import { type TypeName, TYPES } from '../types/sql-type.js';
 import { type Batch, batchOf } from '../vector/batch.js';
 import { wideToText } from '../vector/batch-codec.js';
-import { type Column, rowNumbers, type TextColumn, valueAt } from '../vector/column.js';
+import { type Column, columnOf, rowNumbers, type TextColumn, valueAt } from '../vector/column.js';
 import { type Dictionary, dictionaryOf } from '../vector/group-table.js';
 import { ascending, sortOrder } from '../vector/sort.js';
 import { asBuffer, TextBuilder } from '../vector/text-entries.js';
@@ -35,9 +36,21 @@ function countNulls({ nulls }: Column): number {
   return nulls ? nulls.reduce((count, flag) => count + flag, 0) : 0;
 }
 
-function statistics(column: Column, { values }: Dictionary, type: TypeName): Statistics {
+function unpadded(column: Column): Column {
+  const texts = Array.from({ length: column.values.length }, (_, row) => valueAt(column, row) as string | null);
+  return columnOf(
+    'text',
+    texts.map((text) => text && withoutPadding(text)),
+  );
+}
+
+function statistics(column: Column, { values: held }: Dictionary, type: TypeName): Statistics {
   const nulls = countNulls(column);
-  const distinct = values.values.length - Math.sign(nulls);
+  const distinct = held.values.length - Math.sign(nulls);
+  const { key, incomparable } = TYPES[type];
+  // The held text of these types is not in their order.
+  if (incomparable || (key && type !== 'bpchar')) return { nulls, distinct };
+  const values = type === 'bpchar' ? unpadded(held) : held;
   const order = sortOrder(batchOf([values], values.values.length), [ascending(0)]);
   const bound = (place: number) => {
     const value = distinct > 0 ? valueAt(values, order[place]) : null;
@@ -75,7 +88,7 @@ function utf8Column(column: TextColumn): arrow.Column<unknown> {
 
 function int64Type(type: TypeName, scale: number): arrow.DataType {
   if (type === 'numeric') return arrow.decimal64(18, scale);
-  return ARROW_TYPES[type as 'bigint' | 'timestamp' | 'timestamptz'];
+  return ARROW_TYPES[type as 'bigint' | 'time' | 'timestamp' | 'timestamptz'];
 }
 
 function encode(column: Column, dictionary: Dictionary, type: TypeName): Encoded {

@@ -21,7 +21,7 @@ export interface ColumnChunk {
   readonly buffers: Readonly<Partial<Record<BufferName, CheckedRange>>>;
   readonly nulls: number;
   readonly distinct: number;
-  /** In the type's text form. Absent if every value is NULL, or if the text is long. */
+  /** In the type's text form. Absent if every value is NULL, the text is long, or the type is not ordered as it is held. A char's have no padding. */
   readonly min?: string;
   readonly max?: string;
 }

@@ -62,6 +62,7 @@ const SQLSTATES = {
   invalid_parameter_value: '22023',
   invalid_escape_sequence: '22025',
   invalid_text_representation: '22P02',
+  untranslatable_character: '22P05',
   not_null_violation: '23502',
   read_only_sql_transaction: '25006',
   invalid_schema_name: '3F000',

@@ -13,6 +13,8 @@ export const LIMITS = {
   nameBytes: 63,
   /** One record of an uploaded file, and one computed text value. */
   recordBytes: 16 * 2 ** 20,
+  /** Nesting of arrays and objects in a JSON value. */
+  jsonDepth: 500,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,

@@ -1,23 +1,35 @@
 import pg from 'pg';
 import type { Parameter } from '../../src/sql/binding.js';
-import type { TypeName } from '../../src/types/sql-type.js';
+import { arrayOf, ELEMENT_TYPES, type ElementType, type TypeName } from '../../src/types/sql-type.js';
 import type { Answer } from './answers.js';
 import { startPostgres } from './processes.js';
 
-const TYPE_NAMES: Record<number, TypeName> = {
-  16: 'boolean',
-  20: 'bigint',
-  21: 'smallint',
-  23: 'integer',
-  25: 'text',
-  700: 'real',
-  701: 'double precision',
-  1043: 'varchar',
-  1082: 'date',
-  1114: 'timestamp',
-  1184: 'timestamptz',
-  1700: 'numeric',
+/** The OID of each type, and of its array. */
+const OIDS: Record<ElementType, [number, number]> = {
+  boolean: [16, 1000],
+  bytea: [17, 1001],
+  bigint: [20, 1016],
+  smallint: [21, 1005],
+  integer: [23, 1007],
+  text: [25, 1009],
+  json: [114, 199],
+  real: [700, 1021],
+  'double precision': [701, 1022],
+  bpchar: [1042, 1014],
+  varchar: [1043, 1015],
+  date: [1082, 1182],
+  time: [1083, 1183],
+  timestamp: [1114, 1115],
+  timestamptz: [1184, 1185],
+  interval: [1186, 1187],
+  numeric: [1700, 1231],
+  uuid: [2950, 2951],
+  jsonb: [3802, 3807],
 };
+
+const TYPE_NAMES: Record<number, TypeName> = Object.fromEntries(
+  ELEMENT_TYPES.flatMap((type) => [type, arrayOf(type)].map((name, at) => [OIDS[type][at], name])),
+);
 
 /** Values stay text. Booleans are spelled out, as a cast to text spells them. */
 const AS_TEXT = {

@@ -17,6 +17,7 @@ const WIDTHS: Readonly<Record<Exclude<ValueType['kind'], 'text'>, Width>> = {
   real: 4,
   bigint: 8,
   'double precision': 8,
+  time: 8,
   timestamp: 8,
   timestamptz: 8,
   decimal: 16,

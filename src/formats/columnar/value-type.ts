@@ -1,5 +1,6 @@
 import type { ResultColumn } from '../../plan/logical.js';
 import { unsupported } from '../../types/errors.js';
+import { TYPES } from '../../types/sql-type.js';
 
 /** Wider decimals exist in both formats, but common readers refuse them or round them to doubles. */
 const MAX_PRECISION = 38;
@@ -10,26 +11,25 @@ export interface DecimalType {
   readonly scale: number;
 }
 
+type PlainKind =
+  | 'boolean'
+  | 'smallint'
+  | 'integer'
+  | 'bigint'
+  | 'real'
+  | 'double precision'
+  | 'date'
+  | 'time'
+  | 'timestamp'
+  | 'timestamptz'
+  | 'text';
+
 /** What a result column becomes in Parquet and Arrow. It depends on the declared type alone, never on the values. */
-export type ValueType =
-  | DecimalType
-  | {
-      readonly kind:
-        | 'boolean'
-        | 'smallint'
-        | 'integer'
-        | 'bigint'
-        | 'real'
-        | 'double precision'
-        | 'date'
-        | 'timestamp'
-        | 'timestamptz'
-        | 'text';
-    };
+export type ValueType = DecimalType | { readonly kind: PlainKind };
 
 export function valueType({ type, modifiers }: ResultColumn): ValueType {
-  if (type === 'varchar' || type === 'unknown') return { kind: 'text' };
-  if (type !== 'numeric') return { kind: type };
+  if (TYPES[type].storage === 'text') return { kind: 'text' };
+  if (type !== 'numeric') return { kind: type as PlainKind };
   if (!modifiers) return { kind: 'text' };
   // PostgreSQL allows a scale below zero or above the precision, and Parquet does not.
   const scale = Math.max(modifiers[1], 0);

@@ -30,6 +30,7 @@ const ELEMENTS = {
   'double precision': { type: 'DOUBLE' },
   text: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
   date: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
+  time: { type: 'INT64', logical_type: { type: 'TIME', isAdjustedToUTC: false, unit: 'MICROS' } },
   timestamp: {
     type: 'INT64',
     converted_type: 'TIMESTAMP_MICROS',
