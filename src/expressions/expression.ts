@@ -85,6 +85,21 @@ export function logical(kind: 'and' | 'or', args: readonly Expression[]): Expres
   return args.length === 1 ? args[0] : { kind, type: 'boolean', args };
 }
 
+/** Whether two values of one type are equal or both NULL, given the test of equality. */
+export function equalOrBothNull(equal: Expression, a: Expression, b: Expression): Expression {
+  return { kind: 'coalesce', type: 'boolean', args: [equal, logical('and', [isNull(a), isNull(b)])] };
+}
+
+/** The two sides of an equality, and whether it also holds when both are NULL. */
+export function asEquality(predicate: Expression): { sides: readonly Expression[]; nullSafe: boolean } | undefined {
+  if (predicate.kind === 'call' && predicate.name === '=') return { sides: predicate.args, nullSafe: false };
+  const equality = predicate.kind === 'coalesce' ? asEquality(predicate.args[0]) : undefined;
+  if (!equality || predicate.kind !== 'coalesce') return undefined;
+  const [a, b] = equality.sides;
+  const isNullSafe = expressionKey(predicate) === expressionKey(equalOrBothNull(predicate.args[0], a, b));
+  return isNullSafe ? { sides: equality.sides, nullSafe: true } : undefined;
+}
+
 export function conjuncts(expression: Expression): Expression[] {
   if (isTrue(expression)) return [];
   return expression.kind === 'and' ? expression.args.flatMap(conjuncts) : [expression];
@@ -95,6 +110,18 @@ export function rewrite(expression: Expression, replace: (node: Expression) => E
   const replacement = replace(expression);
   if (replacement || !('args' in expression)) return replacement ?? expression;
   return { ...expression, args: expression.args.map((arg) => rewrite(arg, replace)) };
+}
+
+export function substitute(expression: Expression, values: ReadonlyMap<number, Expression>): Expression {
+  return rewrite(expression, (part) => (part.kind === 'column' ? values.get(part.column) : undefined));
+}
+
+export function readsOnly(expression: Expression, ids: ReadonlySet<number>): boolean {
+  return !contains(expression, (part) => part.kind === 'column' && !ids.has(part.column));
+}
+
+export function readsAny(expression: Expression, ids: ReadonlySet<number>): boolean {
+  return contains(expression, (part) => part.kind === 'column' && ids.has(part.column));
 }
 
 /** Whether any node passes the test. */

@@ -1,4 +1,4 @@
-import type { PlanNode } from '../plan/physical.js';
+import type { NodeId, PlanNode } from '../plan/physical.js';
 import type { Eventually } from '../storage/cache.js';
 import { type Batch, batchBytes, batchOf } from '../vector/batch.js';
 import { type ChunkPosition, ChunkSource, START } from './chunk-source.js';
@@ -74,6 +74,11 @@ export abstract class Breaker<
     return 0;
   }
 
+  /** The node that wrote the spills. */
+  protected get writer(): NodeId {
+    return this.node.id;
+  }
+
   override prepare(): Pause | undefined {
     if (this.state.phase === 'waiting' || this.state.phase === 'partial') return this.readInput();
     const layout = this.layoutSlot.get(this.generation, () => this.loadLayout());
@@ -133,6 +138,8 @@ export abstract class Breaker<
   protected accept(spill: string, result: SpillResult): number {
     this.board.remove(spill);
     this.context.spills.adopt(spill, result.held);
+    this.context.spills.touchedStore ||= result.touchedStore;
+    this.context.taskRows += result.rows.reduce((sum, rows) => sum + rows, 0);
     return this.state.bytes + result.size;
   }
 
@@ -142,7 +149,7 @@ export abstract class Breaker<
   }
 
   private partialSpill(task: number, part: number): string {
-    return `${this.node.id}-${task}-${part}`;
+    return `${this.writer}-${task}-${part}`;
   }
 
   private pollPartial(task: number, part: number, resume: Saved | null): SpillResult | Blocked {
@@ -230,10 +237,11 @@ export abstract class Breaker<
     // Each column of each block is several objects once it is read, so very wide rows get larger blocks.
     const blockBytes = budgets.blockBytes * Math.ceil((rows?.columns.length ?? 1) / 100);
     const file = encodeRun(rows ?? batchOf([], 0), rows ? this.runKeys : [], blockBytes, tag);
-    return { kind: 'spill', size: file.length, held: await spills.write(spill, file), resume: null, rows: [] };
+    const held = await spills.write(spill, file);
+    return { kind: 'spill', size: file.length, held, touchedStore: spills.touchedStore, resume: null, rows: [] };
   }
 
-  private async writePartial(request: Extract<TaskRequest, { kind: 'partial' }>): Promise<SpillResult> {
+  protected async writePartial(request: Extract<TaskRequest, { kind: 'partial' }>): Promise<SpillResult> {
     const sink = this.createSink();
     const { resume, rows } = await feedSink(this.inputs[0], request, sink, this.context);
     const result = await this.writeRun(request.spill, rows[0] > 0 ? sink.finish() : undefined, resume ? CONTINUED : 0);

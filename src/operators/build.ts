@@ -1,15 +1,20 @@
 import type { PlanNode } from '../plan/physical.js';
 import { Aggregate } from './aggregate.js';
+import { Append } from './append.js';
 import type { Context, Saved } from './context.js';
+import { Expand } from './expand.js';
 import { Filter } from './filter.js';
 import { HashJoin } from './hash-join.js';
 import { Limit } from './limit.js';
 import { Input, type Operator } from './operator.js';
 import { Partition } from './partition.js';
 import { Project } from './project.js';
+import { Recursive } from './recursive.js';
 import { Scan } from './scan.js';
 import { Sort } from './sort.js';
+import { Spool } from './spool.js';
 import { Values } from './values.js';
+import { With } from './with.js';
 
 function createOperator(node: PlanNode, context: Context): Operator {
   const inputs = node.inputs.map((input) => new Input(createOperator(input, context)));
@@ -34,6 +39,17 @@ function createOperator(node: PlanNode, context: Context): Operator {
       return new Partition(node, inputs, context);
     case 'HashJoin':
       return new HashJoin(node, inputs, context);
+    case 'Expand':
+      return new Expand(node, inputs, context);
+    case 'Append':
+      return new Append(node, inputs, context);
+    case 'Spool':
+    case 'SpoolScan':
+      return new Spool(node, inputs, context);
+    case 'With':
+      return new With(node, inputs, context);
+    case 'Recursive':
+      return new Recursive(node, inputs, context, (round) => buildOperators(round, context));
   }
 }
 

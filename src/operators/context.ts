@@ -39,6 +39,8 @@ export interface SpillResult {
   readonly size: number;
   /** The spill itself, if it was too small to write out yet. */
   readonly held: Uint8Array | null;
+  /** Whether tasks inside this one have written spills. */
+  readonly touchedStore: boolean;
   /** Where the next task starts, if this one ended before its morsels did. */
   readonly resume: Saved | null;
   /** The rows that each operator below the breaker gave, in pre-order. */
@@ -56,6 +58,8 @@ export interface Context {
   readonly spills: Spills;
   /** Rows to put in a batch. Outside tasks it follows the page size, and it never changes the answer. */
   batchRows: number;
+  /** Rows that the operators' finished tasks have handled. A task that runs tasks counts them as its own work. */
+  taskRows: number;
   /** Its one element becomes 1, for all threads, when nobody waits for the query's spills any more. */
   readonly abandoned?: Int32Array;
   /** How many tasks to keep in flight. With 1, nothing is started before it is needed. */

@@ -3,8 +3,17 @@ import { RowError } from '../expressions/kernel.js';
 import { selectRows } from '../expressions/select.js';
 import { rowsForStep } from '../expressions/step-size.js';
 import type { JoinNode } from '../plan/physical.js';
-import { type Batch, batchOf, gatherColumn, gatherInts, gatherOrNull, sliceColumn } from '../vector/batch.js';
-import { type Column, isCounting } from '../vector/column.js';
+import {
+  type Batch,
+  batchOf,
+  gatherBatch,
+  gatherColumn,
+  gatherInts,
+  gatherOrNull,
+  sliceBatch,
+  sliceColumn,
+} from '../vector/batch.js';
+import { type Column, intColumn, isCounting } from '../vector/column.js';
 import type { Candidates, JoinTable } from './join-table.js';
 import { type Input, Operator } from './operator.js';
 import type { Partition } from './partition.js';
@@ -28,8 +37,19 @@ interface Pairs {
   readonly tableRows: Int32Array;
 }
 
+function rowsWith(flags: Int32Array, length: number, set: boolean): Int32Array {
+  const rows = new Int32Array(length);
+  const flip = set ? 0 : 1;
+  let count = 0;
+  for (let row = 0; row < length; row++) {
+    rows[count] = row;
+    count += flags[row] ^ flip;
+  }
+  return rows.subarray(0, count);
+}
+
 /**
- * Inner, left and full joins. Rows of equal hash are candidates, and the whole condition decides, so a join with no
+ * Joins of every type. Rows of equal hash are candidates, and the whole condition decides, so a join with no
  * equality is the case of one hash. If the right side needs more than one table, the left is put in hash order first.
  * A full join finds its unmatched right rows by a second probe, so no match flags are kept.
  */
@@ -41,7 +61,13 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
 
   /** Once the right side is filled. */
   private get isEmpty(): boolean {
-    return this.node.type === 'inner' && this.right.slices.slices.length === 0;
+    return (this.node.type === 'inner' || this.node.type === 'semi') && this.right.slices.slices.length === 0;
+  }
+
+  /** Whether one match settles a probe row. */
+  private get testsExistence(): boolean {
+    const { type } = this.node;
+    return type === 'semi' || type === 'anti' || type === 'mark';
   }
 
   private get reversed(): boolean {
@@ -94,7 +120,11 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
     const count =
       moreSlices || state.slice > 0 ? 1 : slices.length > 1 ? lowerBound(hashes, highs[slice]) : batch.length;
 
-    const { candidates, matches } = this.match(batch, count, table);
+    if (this.testsExistence) return this.testRows(stream, sliceBatch(batch, 0, count), table, moreSlices);
+
+    const { candidates, matches } = this.match(batch, table, (most) =>
+      table.candidates(hashes, count, state.tried, most),
+    );
     const finished = moreSlices ? 0 : candidates.finished;
     const pairs = this.node.type === 'inner' ? matches : this.withUnmatched(matches, finished);
     const nextSlice = moreSlices && candidates.finished === 1;
@@ -110,11 +140,51 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
     return batchOf(columns, pairs.probeRows.length);
   }
 
+  /** Most rows are settled by their first candidate, so those are tried first, and the others only where needed. */
+  private testRows(stream: Input, batch: Batch, table: JoinTable, moreSlices: boolean): Step {
+    const { state } = this;
+    const open = hashesOf(batch).slice();
+    const found = new Int32Array(batch.length);
+    const settle = ({ probeRows }: Pairs) => {
+      for (let at = 0; at < probeRows.length; at++) [found[probeRows[at]], open[probeRows[at]]] = [1, NULL_KEY];
+    };
+    const first = this.match(batch, table, (most) => table.firstCandidates(open, most));
+    settle(first.matches);
+    const count = first.candidates.finished;
+    const { candidates, matches } = this.match(batch, table, (most) =>
+      table.candidates(open, count, state.tried, most),
+    );
+    settle(matches);
+
+    const endsWithMatch = candidates.finished < count && found[candidates.finished] === 1;
+    const nextSlice = moreSlices && found[0] === 0 && candidates.finished === 1;
+    const finished = nextSlice ? 0 : candidates.finished + Number(endsWithMatch);
+    stream.take(finished);
+    this.state = {
+      phase: 'probe',
+      slice: finished > 0 ? 0 : state.slice + Number(nextSlice),
+      tried: endsWithMatch ? 0 : candidates.tried,
+      matched: false,
+    };
+    const markAt = this.left.node.types.length + this.right.node.types.length;
+    const columns = this.node.output.map((position) =>
+      position === markAt ? intColumn(found) : batch.columns[position],
+    );
+    const rows = sliceBatch(batchOf(columns, batch.length), 0, finished);
+    const result =
+      this.node.type === 'mark' ? rows : gatherBatch(rows, rowsWith(found, finished, this.node.type === 'semi'));
+    return result.length > 0 ? result : WORKING;
+  }
+
   /** The next candidates, and those that meet the condition. They stop before a pair that raises an error. */
-  private match(batch: Batch, count: number, table: JoinTable): { candidates: Candidates; matches: Pairs } {
+  private match(
+    batch: Batch,
+    table: JoinTable,
+    find: (most: number) => Candidates,
+  ): { candidates: Candidates; matches: Pairs } {
     const { condition } = this.node;
     for (let most = this.context.batchRows; ;) {
-      const candidates = table.candidates(hashesOf(batch), count, this.state.tried, most);
+      const candidates = find(most);
       const { length } = candidates.probeRows;
       if (length === 0 || isTrue(condition)) return { candidates, matches: candidates };
       const columns: Column[] = [];
@@ -169,7 +239,8 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
         ? sliceColumn(probe.columns[own], 0, probeRows.length)
         : gatherColumn(probe.columns[own], probeRows);
     }
-    if (this.node.type === 'inner') return gatherColumn(table.rows.columns[own], pairs.tableRows);
+    if (this.node.type !== 'left' && this.node.type !== 'full')
+      return gatherColumn(table.rows.columns[own], pairs.tableRows);
     return gatherOrNull(table.rows.columns[own], pairs.tableRows, (isLeft ? this.left : this.right).node.types[own]);
   }
 }

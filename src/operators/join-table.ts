@@ -58,9 +58,47 @@ export class JoinTable {
     return batchBytes(this.rows) + this.starts.byteLength;
   }
 
+  /** The first row whose hash is at least `hash`, which lies between the least and the greatest. */
+  private seek(hash: number): number {
+    const { hashes, starts } = this;
+    const bucket = (hash - this.least) >>> this.shift;
+    const end = starts[bucket + 1];
+    let first = starts[bucket];
+    if (end - first > 8) first = lowerBound(hashes, hash, first, end);
+    // The usual step takes no branch. No search can pass the row of the greatest hash.
+    first += +(hashes[first] < hash);
+    while (hashes[first] < hash) first++;
+    return first;
+  }
+
+  /** At most one pair for each probe, and `most` in all. */
+  firstCandidates(probes: Int32Array, most: number): Candidates {
+    const { hashes, least, greatest } = this;
+    const probeRows = probeScratch(most + 1);
+    const tableRows = tableScratch(most + 1);
+    let pairs = 0;
+    let probe = 0;
+    for (; probe < probes.length; probe++) {
+      const hash = probes[probe];
+      if (hash < least || hash > greatest) continue;
+      const row = this.seek(hash);
+      const found = +(hashes[row] === hash);
+      if (pairs + found > most) break;
+      probeRows[pairs] = probe;
+      tableRows[pairs] = row;
+      pairs += found;
+    }
+    return {
+      probeRows: probeRows.subarray(0, pairs),
+      tableRows: tableRows.subarray(0, pairs),
+      finished: probe,
+      tried: 0,
+    };
+  }
+
   /** Up to `most` pairs for the first `count` probes, where the first probe has had `tried` pairs already. */
   candidates(probes: Int32Array, count: number, tried: number, most: number): Candidates {
-    const { hashes, starts, least, greatest, shift } = this;
+    const { hashes, least, greatest } = this;
     const probeRows = probeScratch(most);
     const tableRows = tableScratch(most);
     let pairs = 0;
@@ -69,14 +107,8 @@ export class JoinTable {
     probing: for (; probe < count; probe++, skipped = 0) {
       const hash = probes[probe];
       if (hash < least || hash > greatest) continue;
-      const bucket = (hash - least) >>> shift;
-      const end = starts[bucket + 1];
-      let first = starts[bucket];
-      if (end - first > 8) first = lowerBound(hashes, hash, first, end);
-      // The usual step takes no branch. No search can pass the row of the greatest hash.
-      first += +(hashes[first] < hash);
-      while (hashes[first] < hash) first++;
-      for (let row = first + skipped; row < end && hashes[row] === hash; row++) {
+      const first = this.seek(hash);
+      for (let row = first + skipped; row < hashes.length && hashes[row] === hash; row++) {
         if (pairs === most) {
           skipped = row - first;
           break probing;

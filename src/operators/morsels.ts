@@ -31,8 +31,9 @@ export async function feedSink(
   input: Input,
   { morsels, resume }: Assignment,
   sink: Pick<Sink, 'add' | 'isFull'>,
-  { budgets, abandoned }: Context,
+  context: Context,
 ): Promise<{ resume: Saved | null; rows: number[] }> {
+  const { budgets, abandoned } = context;
   if (resume) {
     input.restore(resume);
   } else {
@@ -42,7 +43,7 @@ export async function feedSink(
   const before = savedRows(input.save());
   const turn = new Turn();
   let ended = false;
-  for (let work = 0; !ended && work < budgets.taskWork && (work === 0 || !sink.isFull);) {
+  for (let work = 0; !ended && work + context.taskRows < budgets.taskWork && (work === 0 || !sink.isFull);) {
     if (abandoned && Atomics.load(abandoned, 0) === 1) throw new Error('the task is no longer wanted');
     const step = input.peek();
     if (step instanceof Blocked) {
@@ -54,6 +55,8 @@ export async function feedSink(
     work += budgets.batchRows;
     if (turn.isOver) await turn.pass();
   }
+  // The saved state of a recursion names spills that only this thread has.
+  if (!ended && context.taskRows > 0) await context.spills.flush();
   const saved = input.save();
   return { resume: ended ? null : saved, rows: savedRows(saved).map((count, at) => count - before[at]) };
 }

@@ -12,7 +12,7 @@ export abstract class Operator<Node extends PlanNode = PlanNode, State extends o
 
   constructor(
     readonly node: Node,
-    readonly inputs: readonly Input[],
+    public inputs: readonly Input[],
     protected readonly context: Context,
   ) {}
 

@@ -60,8 +60,10 @@ export class Partition extends Breaker<PartitionNode, PartitionLayout> {
   private withHashes(batch: Batch): Batch {
     const keys = pickColumns(batch, this.node.keys).columns;
     const hashes = hashRows(keys, batch.length, this.context.budgets.hashBits);
-    for (const { nulls } of keys) {
-      if (nulls) for (let row = 0; row < hashes.length; row++) hashes[row] |= nulls[row] * NULL_KEY;
+    for (const key of this.node.keys) {
+      const { nulls } = batch.columns[key];
+      if (!nulls || this.node.nullSafe.includes(key)) continue;
+      for (let row = 0; row < hashes.length; row++) hashes[row] |= nulls[row] * NULL_KEY;
     }
     return batchOf([...batch.columns, intColumn(hashes)], batch.length);
   }

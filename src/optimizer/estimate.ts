@@ -27,5 +27,7 @@ export function estimateRows(node: Logical): number {
       return node.keys.length === 0 ? 1 : estimateRows(node.input) / 10;
     case 'join':
       return Math.max(estimateRows(node.left), estimateRows(node.right));
+    default:
+      return 1000;
   }
 }

@@ -1,15 +1,24 @@
-import { columnsOf, type Expression } from '../expressions/expression.js';
-import { readsOnly } from './push-filters.js';
+import { asEquality, type Expression, readsAny, readsOnly } from '../expressions/expression.js';
 
-/** If the predicate equates a value of the left side with one of the right: those two, in that order. */
+export interface JoinKey {
+  /** A value of the left side, then one of the right. */
+  readonly sides: readonly [Expression, Expression];
+  readonly nullSafe: boolean;
+}
+
+/** The key that a predicate is, if it equates a value of one side with a value of the other. */
 export function joinKey(
   predicate: Expression,
   left: ReadonlySet<number>,
   right: ReadonlySet<number>,
-): readonly [Expression, Expression] | undefined {
-  if (predicate.kind !== 'call' || predicate.name !== '=') return undefined;
-  const [a, b] = predicate.args;
-  const isOf = (side: Expression, ids: ReadonlySet<number>) => columnsOf([side]).size > 0 && readsOnly(side, ids);
-  if (isOf(a, left) && isOf(b, right)) return [a, b];
-  return isOf(b, left) && isOf(a, right) ? [b, a] : undefined;
+): JoinKey | undefined {
+  const equality = asEquality(predicate);
+  if (!equality) return undefined;
+  const {
+    sides: [a, b],
+    nullSafe,
+  } = equality;
+  const isOf = (side: Expression, ids: ReadonlySet<number>) => readsAny(side, ids) && readsOnly(side, ids);
+  if (isOf(a, left) && isOf(b, right)) return { sides: [a, b], nullSafe };
+  return isOf(b, left) && isOf(a, right) ? { sides: [b, a], nullSafe } : undefined;
 }

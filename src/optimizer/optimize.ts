@@ -1,7 +1,7 @@
 import type { Budgets } from '../plan/budgets.js';
 import type { Logical, Query } from '../plan/logical.js';
 import type { Plan } from '../plan/physical.js';
-import { lower } from './lower.js';
+import { lower } from './lower/lowering.js';
 import { orderJoins } from './order-joins.js';
 import { pushFilters } from './push-filters.js';
 import { useTopK } from './use-top-k.js';

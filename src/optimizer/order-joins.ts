@@ -1,8 +1,8 @@
-import { conjuncts, type Expression, logical } from '../expressions/expression.js';
-import { type Logical, mapInputs, outputIds } from '../plan/logical.js';
+import { conjuncts, type Expression, logical, readsOnly } from '../expressions/expression.js';
+import { type Logical, outputIds } from '../plan/logical.js';
+import { mapInputs } from '../plan/traverse.js';
 import { estimateRows } from './estimate.js';
 import { joinKey } from './join-keys.js';
-import { readsOnly } from './push-filters.js';
 
 function isInnerJoin(node: Logical): node is Extract<Logical, { kind: 'join' }> {
   return node.kind === 'join' && node.type === 'inner';

@@ -1,13 +1,7 @@
-import { columnsOf, conjuncts, type Expression, isVolatile, logical, rewrite } from '../expressions/expression.js';
-import { type Computed, type Logical, type LogicalOf, mapInputs, outputIds } from '../plan/logical.js';
-
-export function readsOnly(expression: Expression, ids: ReadonlySet<number>): boolean {
-  return [...columnsOf([expression])].every((id) => ids.has(id));
-}
-
-function filtered(input: Logical, predicates: readonly Expression[]): Logical {
-  return predicates.length === 0 ? input : { kind: 'filter', input, predicate: logical('and', predicates) };
-}
+import { conjuncts, type Expression, isVolatile, logical, readsOnly, rewrite } from '../expressions/expression.js';
+import type { Computed } from '../plan/attribute.js';
+import { filtered, type Logical, type LogicalOf, outputIds } from '../plan/logical.js';
+import { mapInputs } from '../plan/traverse.js';
 
 function split<T>(items: readonly T[], test: (item: T) => boolean): [passing: T[], rest: T[]] {
   return [items.filter(test), items.filter((item) => !test(item))];

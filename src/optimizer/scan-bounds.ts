@@ -2,7 +2,7 @@ import { conjuncts, type Expression } from '../expressions/expression.js';
 import { castName } from '../functions/casts.js';
 import { type Comparison, isComparison } from '../functions/comparison.js';
 import { findCast } from '../functions/registry.js';
-import type { Attribute } from '../plan/logical.js';
+import type { Attribute } from '../plan/attribute.js';
 import type { Bound } from '../plan/physical.js';
 import { TYPES } from '../types/sql-type.js';
 

@@ -1,4 +1,5 @@
-import { type Logical, mapInputs } from '../plan/logical.js';
+import type { Logical } from '../plan/logical.js';
+import { mapInputs } from '../plan/traverse.js';
 
 /** Beyond this, keeping the best rows so far saves little over sorting them all. */
 const MOST_ROWS = 50_000;

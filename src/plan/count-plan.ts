@@ -16,7 +16,12 @@ function sameCount(node: PlanNode): PlanNode {
     }
     case 'Scan':
       return { ...node, types: [], columns: [] };
+    case 'With': {
+      const body = sameCount(node.inputs[0]);
+      return { ...node, types: body.types, inputs: [body, ...node.inputs.slice(1)] };
+    }
     case 'Filter':
+    case 'Expand':
     case 'HashJoin':
       return { ...node, types: [], output: [] };
     default:

@@ -1,18 +1,9 @@
-import type { Expression } from '../expressions/expression.js';
+import { type Expression, logical, TRUE } from '../expressions/expression.js';
 import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
 import type { Table } from '../storage/table.js';
 import type { TypeName } from '../types/sql-type.js';
-
-/** A column of a logical plan. Its id is unique in the query, so rules can move nodes without renumbering. */
-export interface Attribute {
-  readonly id: number;
-  readonly type: TypeName;
-}
-
-export interface Computed {
-  readonly id: number;
-  readonly expression: Expression;
-}
+import { type Attribute, attributeOf, type Computed, idsOf, type Ordering, unchanged } from './attribute.js';
+import type { WindowCall } from './window.js';
 
 export interface AggregateCall extends Attribute {
   readonly kind: AccumulatorKind;
@@ -20,13 +11,36 @@ export interface AggregateCall extends Attribute {
   readonly argument: Expression | null;
 }
 
-export interface Ordering {
-  readonly id: number;
-  readonly descending: boolean;
-  readonly nullsFirst: boolean;
+/** A call of a function that returns rows. */
+export interface SetCall {
+  readonly name: string;
+  readonly args: readonly Expression[];
+  readonly columns: readonly Attribute[];
 }
 
-export type JoinType = 'inner' | 'left' | 'full';
+/** The last three return each left row at most once: if it has a match, if it has none, or with a column that tells. */
+export type JoinType = 'inner' | 'left' | 'full' | 'semi' | 'anti' | 'mark';
+
+/** A plan that runs once, however many nodes read it. It is known by its identity. */
+export interface Shared {
+  readonly plan: Logical;
+}
+
+/** An input, and which of its columns become those of the node. */
+export interface Branch {
+  readonly plan: Logical;
+  readonly ids: readonly number[];
+}
+
+interface Joining<Kind, Type> {
+  readonly kind: Kind;
+  readonly type: Type;
+  readonly left: Logical;
+  readonly right: Logical;
+  readonly condition: Expression;
+  /** The boolean column of a mark join. */
+  readonly mark?: number;
+}
 
 export type Logical =
   /** `columns` has every column of the table, in order. */
@@ -36,9 +50,14 @@ export type Logical =
       readonly columns: readonly Attribute[];
       readonly rows: readonly (readonly (string | null)[])[];
     }
+  /** `columns` stand for the source's, in order. */
+  | { readonly kind: 'shared'; readonly source: Shared; readonly columns: readonly Attribute[] }
+  /** The rows of the last round of the recursion with this `table`. */
+  | { readonly kind: 'working'; readonly table: number; readonly columns: readonly Attribute[] }
   | { readonly kind: 'filter'; readonly input: Logical; readonly predicate: Expression }
   | { readonly kind: 'project'; readonly input: Logical; readonly columns: readonly Computed[] }
   | { readonly kind: 'limit'; readonly input: Logical; readonly offset: number; readonly count: number | null }
+  /** Ties keep their order. */
   | { readonly kind: 'sort'; readonly input: Logical; readonly keys: readonly Ordering[]; readonly top?: number }
   | {
       readonly kind: 'aggregate';
@@ -46,14 +65,34 @@ export type Logical =
       readonly keys: readonly Computed[];
       readonly aggregates: readonly AggregateCall[];
     }
-  /** The left side streams, and the right side is the hash table. */
+  /** Adds the calls' columns. Ties keep their order. With `top`, only so many rows of each partition are needed. */
   | {
-      readonly kind: 'join';
-      readonly type: JoinType;
-      readonly left: Logical;
-      readonly right: Logical;
-      readonly condition: Expression;
-    };
+      readonly kind: 'window';
+      readonly input: Logical;
+      readonly partition: readonly number[];
+      readonly order: readonly Ordering[];
+      readonly calls: readonly WindowCall[];
+      readonly top?: number;
+    }
+  /** Repeats each row beside the rows of the calls, which run side by side and are numbered by `ordinality`. */
+  | {
+      readonly kind: 'expand';
+      readonly input: Logical;
+      readonly calls: readonly SetCall[];
+      readonly ordinality: number;
+    }
+  | { readonly kind: 'append'; readonly columns: readonly Attribute[]; readonly branches: readonly Branch[] }
+  /** The first branch, then the second over and over until it gives no rows. */
+  | {
+      readonly kind: 'recursive';
+      readonly table: number;
+      readonly columns: readonly Attribute[];
+      readonly branches: readonly Branch[];
+    }
+  /** The left side streams, and the right side is the hash table. */
+  | Joining<'join', JoinType>
+  /** A join whose right side reads the left row. Its result matters only for left rows that pass `guard`. */
+  | (Joining<'apply', 'inner' | 'left' | 'mark'> & { readonly guard?: Expression });
 
 export type LogicalOf<Kind extends Logical['kind']> = Extract<Logical, { kind: Kind }>;
 
@@ -70,14 +109,25 @@ export interface Query {
   readonly columns: readonly (ResultColumn & { readonly id: number })[];
 }
 
-export function attributeOf({ id, expression }: Computed): Attribute {
-  return { id, type: expression.type };
-}
+/** One row with no columns. */
+export const ONE_ROW: Logical = { kind: 'values', columns: [], rows: [[]] };
+
+const outputs = new WeakMap<Logical, readonly Attribute[]>();
 
 export function outputOf(node: Logical): readonly Attribute[] {
+  let output = outputs.get(node);
+  if (!output) outputs.set(node, (output = listOutput(node)));
+  return output;
+}
+
+function listOutput(node: Logical): readonly Attribute[] {
   switch (node.kind) {
     case 'scan':
     case 'values':
+    case 'shared':
+    case 'working':
+    case 'append':
+    case 'recursive':
       return node.columns;
     case 'filter':
     case 'limit':
@@ -87,16 +137,46 @@ export function outputOf(node: Logical): readonly Attribute[] {
       return node.columns.map(attributeOf);
     case 'aggregate':
       return [...node.keys.map(attributeOf), ...node.aggregates];
+    case 'window':
+      return [...outputOf(node.input), ...node.calls];
+    case 'expand':
+      return [
+        ...outputOf(node.input),
+        ...node.calls.flatMap(({ columns }) => columns),
+        { id: node.ordinality, type: 'bigint' },
+      ];
     case 'join':
-      return [...outputOf(node.left), ...outputOf(node.right)];
+    case 'apply':
+      if (node.mark !== undefined) return [...outputOf(node.left), { id: node.mark, type: 'boolean' }];
+      return [...outputOf(node.left), ...(node.type === 'semi' || node.type === 'anti' ? [] : outputOf(node.right))];
   }
 }
 
 export function outputIds(node: Logical): Set<number> {
-  return new Set(outputOf(node).map(({ id }) => id));
+  return new Set(idsOf(outputOf(node)));
 }
 
-export function mapInputs(node: Logical, change: (input: Logical) => Logical): Logical {
-  if (node.kind === 'join') return { ...node, left: change(node.left), right: change(node.right) };
-  return 'input' in node ? { ...node, input: change(node.input) } : node;
+export function filtered(input: Logical, predicates: readonly Expression[]): Logical {
+  return predicates.length === 0 ? input : { kind: 'filter', input, predicate: logical('and', predicates) };
+}
+
+export function projected(input: Logical, columns: readonly Computed[]): Logical {
+  return { kind: 'project', input, columns };
+}
+
+/** The input's columns and some more, which replace any of the same id. */
+export function extended(input: Logical, columns: readonly Computed[]): Logical {
+  if (columns.length === 0) return input;
+  const added = new Set(idsOf(columns));
+  const kept = outputOf(input).filter(({ id }) => !added.has(id));
+  return projected(input, [...kept.map(unchanged), ...columns]);
+}
+
+export function joined(type: JoinType, left: Logical, right: Logical, condition: Expression = TRUE): Logical {
+  return { kind: 'join', type, left, right, condition };
+}
+
+/** A node that stands for `plan`, with the same ids. However often it is used, the plan runs once. */
+export function share(plan: Logical): LogicalOf<'shared'> {
+  return plan.kind === 'shared' ? plan : { kind: 'shared', source: { plan }, columns: outputOf(plan) };
 }

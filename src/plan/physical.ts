@@ -8,10 +8,12 @@ import type { JoinType } from './logical.js';
 
 // A physical plan is plain JSON, stored with its cursor. Columns are positions in a node's input.
 
-interface Node<Kind extends string> {
+/** Names a node's spills. In a recursion it also tells the round. */
+export type NodeId = number | string;
+
+export interface Node<Kind extends string> {
   readonly kind: Kind;
-  /** Names the node's spills. */
-  readonly id: number;
+  readonly id: NodeId;
   /** Of the columns that it returns. */
   readonly types: readonly TypeName[];
   readonly inputs: readonly PlanNode[];
@@ -62,19 +64,61 @@ export interface AggregateNode extends Node<'Aggregate' | 'Distinct'> {
 /** One side of a join. It returns its input's columns and then the hash of its keys. */
 export interface PartitionNode extends Node<'Partition'> {
   readonly keys: readonly number[];
+  /** The keys in which NULL matches NULL. */
+  readonly nullSafe: readonly number[];
   /** Whether the join returns this side's rows even when they match nothing. */
   readonly preserved: boolean;
 }
 
-/** `condition` and `output` see the columns of both Partition inputs side by side. The condition includes the keys. */
+/**
+ * `condition` and `output` see the columns of both Partition inputs side by side, and after them a mark join's mark. The
+ * condition includes the keys.
+ */
 export interface JoinNode extends Node<'HashJoin'> {
   readonly type: JoinType;
   readonly condition: Expression;
   readonly output: readonly number[];
 }
 
+/** Returns its input's columns, those of each call, and the number of the row among those of its input row. */
+export interface ExpandNode extends Node<'Expand'> {
+  readonly calls: readonly { readonly name: string; readonly args: readonly number[] }[];
+  readonly output: readonly number[];
+}
+
+export type AppendNode = Node<'Append'>;
+
+/** Keeps its input's rows, in order, to be read from any place. */
+export type SpoolNode = Node<'Spool'>;
+
+/** Reads a Spool of a With above it, or the last round of the Recursive with this id. */
+export interface SpoolScanNode extends Node<'SpoolScan'> {
+  readonly spool: NodeId;
+  readonly output: readonly number[];
+}
+
+/** Returns the rows of its first input. The others are Spools, each of which may read those before it. */
+export type WithNode = Node<'With'>;
+
+/** Both inputs are Spools: the first round, and the plan of each later one. */
+export type RecursiveNode = Node<'Recursive'>;
+
 export type PlanNode =
-  ScanNode | ValuesNode | FilterNode | ProjectNode | LimitNode | SortNode | AggregateNode | PartitionNode | JoinNode;
+  | ScanNode
+  | ValuesNode
+  | FilterNode
+  | ProjectNode
+  | LimitNode
+  | SortNode
+  | AggregateNode
+  | PartitionNode
+  | JoinNode
+  | ExpandNode
+  | AppendNode
+  | SpoolNode
+  | SpoolScanNode
+  | WithNode
+  | RecursiveNode;
 
 export interface Plan {
   readonly root: PlanNode;

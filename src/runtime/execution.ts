@@ -61,6 +61,7 @@ export class Execution {
       blobs: runtime.blobs,
       cache: runtime.cache,
       batchRows: Math.min(plan.budgets.batchRows, wantedRows),
+      taskRows: 0,
       window: runtime.scheduler?.window ?? 1,
       run: (task) => this.runTask(task),
     };

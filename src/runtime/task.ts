@@ -32,10 +32,11 @@ export interface TaskMessage {
 }
 
 /** The context inside a task, where further tasks run on the same thread. */
-export function taskContext(owner: Omit<Context, 'batchRows' | 'window' | 'run'>): Context {
+export function taskContext(owner: Omit<Context, 'batchRows' | 'taskRows' | 'window' | 'run'>): Context {
   return {
     ...owner,
     batchRows: owner.budgets.batchRows,
+    taskRows: 0,
     window: 1,
     run: (task) => performTask(task, taskContext(owner)),
   };

@@ -1,6 +1,7 @@
 import { columnRef, type Expression, expressionKey, literal, rewrite } from '../expressions/expression.js';
 import { mergeKind } from '../functions/accumulators/accumulator.js';
-import { type AggregateCall, attributeOf, type Computed, type Logical } from '../plan/logical.js';
+import { attributeOf, type Computed, newId } from '../plan/attribute.js';
+import type { AggregateCall, Logical } from '../plan/logical.js';
 import { ZERO } from '../types/decimal.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
 import type { TypeName } from '../types/sql-type.js';
@@ -47,7 +48,7 @@ export class Aggregation {
       if (argument && filter) argument = when(filter, argument);
       const call = { kind, type, argument, distinct: dropsRepeats ? value.type : undefined };
       const key = JSON.stringify(call);
-      const collected = this.calls.get(key) ?? { ...call, id: this.binding.newId() };
+      const collected = this.calls.get(key) ?? { ...call, id: newId() };
       this.calls.set(key, collected);
       return reference(collected);
     });
@@ -85,7 +86,7 @@ export class Aggregation {
     calls: readonly Collected[],
     argument: Expression,
   ): Logical {
-    const renumbered = <T extends { id: number }>(item: T): T => ({ ...item, id: this.binding.newId() });
+    const renumbered = <T extends { id: number }>(item: T): T => ({ ...item, id: newId() });
     const innerKeys = keys.map(renumbered);
     const value = renumbered({ id: 0, expression: argument });
     const innerCalls: AggregateCall[] = [];

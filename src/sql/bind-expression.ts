@@ -197,7 +197,7 @@ export class ExpressionBinder {
     if (args.length === 0 && name === 'now') return literal(this.binding.circumstances.now, 'timestamptz');
     if (args.length === 0 && name === 'random') {
       if (this.clause === 'JOIN/ON') throw unsupported('random() in a join condition');
-      return { kind: 'random', type: 'double precision', seed: this.binding.circumstances.seed + this.binding.newId() };
+      return { kind: 'random', type: 'double precision', seed: this.binding.newSeed() };
     }
     return callFunction(name, args);
   }

@@ -1,5 +1,6 @@
 import type * as pg from 'libpg-query';
 import { type Expression, logical, TRUE } from '../expressions/expression.js';
+import { newId } from '../plan/attribute.js';
 import type { Logical, Query } from '../plan/logical.js';
 import { requireTable } from '../storage/snapshot.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
@@ -89,7 +90,7 @@ export class FromBinder {
 
   private table(node: pg.RangeVar): Relation {
     const table = requireTable(this.binding.snapshot, tableName(node, 'undefined_table'));
-    const columns = table.columns.map(({ type }) => ({ id: this.binding.newId(), type: type.name }));
+    const columns = table.columns.map(({ type }) => ({ id: newId(), type: type.name }));
     const names = table.columns.map(({ name }) => name);
     const declared = columns.map((column, at) => ({ ...column, modifiers: table.columns[at].type.modifiers }));
     return {

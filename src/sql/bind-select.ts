@@ -1,7 +1,8 @@
 import type * as pg from 'libpg-query';
 import { columnRef, columnsOf, type Expression, expressionKey } from '../expressions/expression.js';
 import { evaluateConstant } from '../expressions/kernel.js';
-import type { Computed, Logical, Ordering, Query } from '../plan/logical.js';
+import { type Computed, newId, type Ordering } from '../plan/attribute.js';
+import type { Logical, Query } from '../plan/logical.js';
 import type { Decimal } from '../types/decimal.js';
 import { limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
@@ -49,8 +50,7 @@ class SelectList {
   }
 
   addStar(table?: string): void {
-    for (const { name, expression } of this.scope.star(table))
-      this.targets.push({ id: this.binding.newId(), name, expression });
+    for (const { name, expression } of this.scope.star(table)) this.targets.push({ id: newId(), name, expression });
   }
 
   addTarget({ name, val }: pg.ResTarget, assign?: Assignment): void {
@@ -62,7 +62,7 @@ class SelectList {
     }
     const bound = this.binder.bind(node);
     const expression = assign && bound.type === 'unknown' ? assign(bound, this.targets.length) : settled(bound);
-    this.targets.push({ id: this.binding.newId(), name: name ?? defaultColumnName(node), expression });
+    this.targets.push({ id: newId(), name: name ?? defaultColumnName(node), expression });
   }
 
   /** The target that an item of GROUP BY or ORDER BY names or numbers. In GROUP BY, an input column's name wins. */
@@ -86,7 +86,7 @@ class SelectList {
     if ([...columnsOf([expression])].some((id) => this.aggregation.has(id))) {
       throw sqlError('grouping_error', 'aggregate functions are not allowed in GROUP BY');
     }
-    return { id: this.binding.newId(), expression };
+    return { id: newId(), expression };
   }
 
   ordering({ node, sortby_dir: direction, sortby_nulls: nulls }: pg.SortBy): Ordering {
@@ -109,7 +109,7 @@ class SelectList {
     const key = expressionKey(expression);
     const existing = [...this.targets, ...this.hidden].find((column) => expressionKey(column.expression) === key);
     if (existing) return existing;
-    const column = { id: this.binding.newId(), expression };
+    const column = { id: newId(), expression };
     this.hidden.push(column);
     return column;
   }
@@ -139,7 +139,7 @@ function rowCount(
 
 /** Groups by every column. The columns keep their ids, and the ones below get new ids. */
 function distinct(binding: Binding, input: Logical, columns: readonly Computed[]): Logical {
-  const inner = columns.map(({ expression }) => ({ id: binding.newId(), expression }));
+  const inner = columns.map(({ expression }) => ({ id: newId(), expression }));
   const keys = columns.map(({ id, expression }, at) => ({ id, expression: columnRef(inner[at].id, expression.type) }));
   return { kind: 'aggregate', input: { kind: 'project', input, columns: inner }, keys, aggregates: [] };
 }

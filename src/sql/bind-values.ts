@@ -1,6 +1,7 @@
 import type { Node } from 'libpg-query';
 import { type Expression, literal } from '../expressions/expression.js';
 import { evaluateConstant } from '../expressions/kernel.js';
+import { newId } from '../plan/attribute.js';
 import { sqlError } from '../types/errors.js';
 import { ExpressionBinder } from './bind-expression.js';
 import type { Relation } from './bind-from.js';
@@ -31,7 +32,7 @@ export function bindValues(binding: Binding, lists: readonly Node[], assign?: As
       'VALUES',
     ).map((value) => (value.kind === 'literal' ? value : literal(evaluateConstant(value), value.type))),
   );
-  const attributes = columns.map(([{ type }]) => ({ id: binding.newId(), type }));
+  const attributes = columns.map(([{ type }]) => ({ id: newId(), type }));
   const names = columns.map((_, position) => `column${position + 1}`);
   return {
     plan: {

@@ -1,5 +1,6 @@
 import type * as pg from 'libpg-query';
 import { columnRef, type Expression, literal } from '../expressions/expression.js';
+import { newId } from '../plan/attribute.js';
 import type { Query } from '../plan/logical.js';
 import { requireTable } from '../storage/snapshot.js';
 import type { Table, TableColumn } from '../storage/table.js';
@@ -105,7 +106,7 @@ function bindInsert(binding: Binding, statement: pg.InsertStmt): Write {
   }
   const values = new Map(source.columns.map(({ id, type }, at) => [targets[at], assign(columnRef(id, type), at)]));
   const columns = table.columns.map((column) => ({
-    id: binding.newId(),
+    id: newId(),
     name: column.name,
     type: column.type.name,
     expression: values.get(column) ?? literal(null, column.type.name),

@@ -20,7 +20,7 @@ export type Parameter = string | null;
 
 /** What binding the statements of one SQL text shares. */
 export class Binding {
-  private ids = 0;
+  private randoms = 0;
   private depth = 0;
   private tables = 0;
   private highestParameter = 0;
@@ -32,8 +32,9 @@ export class Binding {
     readonly circumstances: Circumstances,
   ) {}
 
-  newId(): number {
-    return ++this.ids;
+  /** Each call of random() in the text has a seed of its own. */
+  newSeed(): number {
+    return this.circumstances.seed + ++this.randoms;
   }
 
   parameter(number: number): Parameter {

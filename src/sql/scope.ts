@@ -1,5 +1,5 @@
 import { columnRef, type Expression } from '../expressions/expression.js';
-import type { Attribute } from '../plan/logical.js';
+import type { Attribute } from '../plan/attribute.js';
 import { quoted, sqlError } from '../types/errors.js';
 import { type Modified, withModifiers } from './modifiers.js';
 

@@ -1,3 +1,4 @@
+import type { NodeId } from '../../plan/physical.js';
 import type { BlobStore, ByteRange } from '../../storage/blob-store.js';
 import { DogearError } from '../../types/errors.js';
 
@@ -47,6 +48,11 @@ export class Spills {
   adopt(name: string, held: Uint8Array | null): void {
     if (held) this.held.set(name, held);
     else this.touchedStore = true;
+  }
+
+  /** Drops the held spills of a node that no state from now on will read. */
+  forget(node: NodeId): void {
+    for (const name of this.held.keys()) if (name.startsWith(`${node}-`)) this.held.delete(name);
   }
 
   get holdsTooMuch(): boolean {

@@ -1,45 +1,12 @@
-import {
-  columnRef,
-  columnsOf,
-  conjuncts,
-  type Expression,
-  expressionKey,
-  logical,
-  rewrite,
-} from '../expressions/expression.js';
-import { type Logical, type LogicalOf, outputIds, outputOf, type Query } from '../plan/logical.js';
-import type { Bound, PlanNode } from '../plan/physical.js';
-import { joinKey } from './join-keys.js';
-import { scanBounds } from './scan-bounds.js';
-
-/** A physical node, and the logical id of each of its columns. */
-interface Lowered {
-  readonly node: PlanNode;
-  readonly ids: readonly number[];
-}
-
-function byPosition(expression: Expression, ids: readonly number[]): Expression {
-  return rewrite(expression, (part) =>
-    part.kind === 'column' ? columnRef(ids.indexOf(part.column), part.type) : undefined,
-  );
-}
-
-function references(node: Logical, ids: ReadonlySet<number>): Expression[] {
-  return outputOf(node).flatMap(({ id, type }) => (ids.has(id) ? [columnRef(id, type)] : []));
-}
-
-/** A list of expressions without repeats. */
-class ExpressionList {
-  readonly items: Expression[] = [];
-  private readonly positions = new Map<string, number>();
-
-  positionOf(expression: Expression): number {
-    const key = expressionKey(expression);
-    const position = this.positions.get(key) ?? this.items.push(expression) - 1;
-    this.positions.set(key, position);
-    return position;
-  }
-}
+import { columnsOf, type Expression } from '../../expressions/expression.js';
+import { idsOf, reference } from '../../plan/attribute.js';
+import { type Logical, type LogicalOf, outputIds, outputOf, type Query } from '../../plan/logical.js';
+import type { Bound, PlanNode } from '../../plan/physical.js';
+import { scanBounds } from '../scan-bounds.js';
+import { lowerJoin } from './lower-join.js';
+import { lowerWindow } from './lower-window.js';
+import { branchColumns, byPosition, ExpressionList, type Lowered, type Lowerer, references } from './lowered.js';
+import { Spools } from './spools.js';
 
 /** The same node returning only some of its columns, if it can do so by itself. */
 function picking(node: PlanNode, positions: readonly number[]): PlanNode | undefined {
@@ -52,10 +19,14 @@ function picking(node: PlanNode, positions: readonly number[]): PlanNode | undef
 }
 
 /** Turns ids into positions, and on the way down drops every column that nothing above needs. */
-class Lowering {
+class Lowering implements Lowerer {
+  readonly spools = new Spools(this);
   private nodes = 0;
 
-  /** A node whose columns are exactly `expressions`. */
+  newNodeId(): number {
+    return ++this.nodes;
+  }
+
   computing(input: Logical, expressions: readonly Expression[]): PlanNode {
     const { node, ids } = this.lower(input, columnsOf(expressions));
     const positioned = expressions.map((expression) => byPosition(expression, ids));
@@ -65,8 +36,7 @@ class Lowering {
     return picked ?? { kind: 'Project', id: ++this.nodes, types, inputs: [node], expressions: positioned };
   }
 
-  /** The result has the `needed` columns, and others only if dropping them would take another node. */
-  private lower(node: Logical, needed: ReadonlySet<number>): Lowered {
+  lower(node: Logical, needed: ReadonlySet<number>): Lowered {
     const whole = this.lowerWhole(node, needed);
     const positions = [...whole.ids.keys()].filter((position) => needed.has(whole.ids[position]));
     const picked = picking(whole.node, positions);
@@ -81,7 +51,7 @@ class Lowering {
         const types = node.columns.map(({ type }) => type);
         return {
           node: { kind: 'Values', id: ++this.nodes, types, inputs: [], rows: node.rows },
-          ids: node.columns.map(({ id }) => id),
+          ids: idsOf(node.columns),
         };
       }
       case 'filter':
@@ -89,7 +59,7 @@ class Lowering {
       case 'project': {
         const columns = node.columns.filter(({ id }) => needed.has(id));
         const expressions = columns.map(({ expression }) => expression);
-        return { node: this.computing(node.input, expressions), ids: columns.map(({ id }) => id) };
+        return { node: this.computing(node.input, expressions), ids: idsOf(columns) };
       }
       case 'limit': {
         // A breaker above, such as a count, would otherwise run the breakers below, and could meet their errors.
@@ -112,7 +82,21 @@ class Lowering {
       case 'aggregate':
         return this.aggregate(node, needed);
       case 'join':
-        return this.join(node, needed);
+        return lowerJoin(this, node, needed);
+      case 'window':
+        return lowerWindow(this, node, needed);
+      case 'expand':
+        return this.expand(node, needed);
+      case 'append':
+        return this.append(node, needed);
+      case 'shared':
+        return this.spools.shared(node, needed);
+      case 'working':
+        return this.spools.working(node);
+      case 'recursive':
+        return this.spools.recursive(node);
+      case 'apply':
+        throw new Error('a subquery was not decorrelated');
     }
   }
 
@@ -144,7 +128,7 @@ class Lowering {
   }
 
   private sort({ input, keys, top }: LogicalOf<'sort'>, needed: ReadonlySet<number>): Lowered {
-    const read = new Set([...needed, ...keys.map(({ id }) => id)]);
+    const read = new Set([...needed, ...idsOf(keys)]);
     const ids = [...outputIds(input)].filter((id) => read.has(id));
     const node = this.computing(input, references(input, read));
     const sortKeys = keys.map(({ id, ...direction }) => ({ column: ids.indexOf(id), ...direction }));
@@ -165,58 +149,30 @@ class Lowering {
     const kind = calls.length === 0 && keys.length > 0 ? 'Distinct' : 'Aggregate';
     return {
       node: { kind, id: ++this.nodes, types, inputs, keyCount: keys.length, aggregates },
-      ids: [...keys, ...calls].map(({ id }) => id),
+      ids: idsOf([...keys, ...calls]),
     };
   }
 
-  private join(join: LogicalOf<'join'>, needed: ReadonlySet<number>): Lowered {
-    const sides = [join.left, join.right];
-    const [leftIds, rightIds] = sides.map(outputIds);
-    const predicates = conjuncts(join.condition);
-    const pairs = predicates.map((predicate) => joinKey(predicate, leftIds, rightIds));
-    const residual = predicates.filter((_, at) => !pairs[at]);
-    const read = new Set([...needed, ...columnsOf(residual)]);
-
-    const partitions = sides.map((side, at) => {
-      const columns = new ExpressionList();
-      references(side, read).forEach((column) => columns.positionOf(column));
-      const keys = pairs.flatMap((pair) => (pair ? [columns.positionOf(pair[at])] : []));
-      const input = this.computing(side, columns.items);
-      const preserved = join.type === 'full' || (join.type === 'left' && at === 0);
-      const node: PlanNode = {
-        kind: 'Partition',
-        id: ++this.nodes,
-        types: [...input.types, 'integer'],
-        inputs: [input],
-        keys,
-        preserved,
-      };
-      return {
-        node,
-        keys,
-        ids: [...columns.items.map((column) => (column.kind === 'column' ? column.column : -1)), -1],
-      };
-    });
-
-    const [left, right] = partitions;
-    const ids = [...left.ids, ...right.ids];
-    const types = [...left.node.types, ...right.node.types];
-    const equalities = left.keys.map((key, at): Expression => {
-      const args = [key, left.ids.length + right.keys[at]].map((position) => columnRef(position, types[position]));
-      return { kind: 'call', type: 'boolean', name: '=', args };
-    });
-    const condition = logical('and', [...equalities, ...residual.map((predicate) => byPosition(predicate, ids))]);
-    const inputs = [left.node, right.node];
+  private expand(expand: LogicalOf<'expand'>, needed: ReadonlySet<number>): Lowered {
+    const columns = new ExpressionList(references(expand.input, needed));
+    const calls = expand.calls.map(({ name, args }) => ({ name, args: args.map((arg) => columns.positionOf(arg)) }));
+    const input = this.computing(expand.input, columns.items);
+    const made = outputOf(expand).slice(outputOf(expand.input).length);
+    const types = [...input.types, ...made.map(({ type }) => type)];
     return {
-      node: { kind: 'HashJoin', id: ++this.nodes, types, inputs, type: join.type, condition, output: [...ids.keys()] },
-      ids,
+      node: { kind: 'Expand', id: ++this.nodes, types, inputs: [input], calls, output: [...types.keys()] },
+      ids: [...columns.ids, ...idsOf(made)],
     };
+  }
+
+  private append({ columns, branches }: LogicalOf<'append'>, needed: ReadonlySet<number>): Lowered {
+    const wanted = <T>(items: readonly T[]) => items.filter((_, at) => needed.has(columns[at].id));
+    const inputs = branches.map((branch) => this.computing(branch.plan, wanted(branchColumns(branch, columns))));
+    return { node: { kind: 'Append', id: ++this.nodes, types: inputs[0].types, inputs }, ids: idsOf(wanted(columns)) };
   }
 }
 
 export function lower({ plan, columns }: Query): PlanNode {
-  return new Lowering().computing(
-    plan,
-    columns.map(({ id, type }) => columnRef(id, type)),
-  );
+  const lowering = new Lowering();
+  return lowering.spools.around(lowering.computing(plan, columns.map(reference)));
 }

@@ -1,0 +1,65 @@
+import {
+  columnRef,
+  columnsOf,
+  conjuncts,
+  equalOrBothNull,
+  type Expression,
+  logical,
+} from '../../expressions/expression.js';
+import { type LogicalOf, outputIds } from '../../plan/logical.js';
+import type { PlanNode } from '../../plan/physical.js';
+import { joinKey } from '../join-keys.js';
+import { byPosition, ExpressionList, type Lowered, type Lowerer, references } from './lowered.js';
+
+export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: ReadonlySet<number>): Lowered {
+  const sides = [join.left, join.right];
+  const [leftIds, rightIds] = sides.map(outputIds);
+  const predicates = conjuncts(join.condition);
+  const found = predicates.map((predicate) => joinKey(predicate, leftIds, rightIds));
+  const keys = found.filter((key) => key !== undefined);
+  const residual = predicates.filter((_, at) => !found[at]);
+  const read = new Set([...needed, ...columnsOf(residual)]);
+
+  const [left, right] = sides.map((side, at) => {
+    const columns = new ExpressionList(references(side, read));
+    const positions = keys.map((key) => columns.positionOf(key.sides[at]));
+    const input = lowerer.computing(side, columns.items);
+    const keepsLeft = join.type !== 'inner' && join.type !== 'semi';
+    const node = {
+      kind: 'Partition',
+      id: lowerer.newNodeId(),
+      types: [...input.types, 'integer'],
+      inputs: [input],
+      keys: positions,
+      nullSafe: positions.filter((position) =>
+        positions.every((other, key) => other !== position || keys[key].nullSafe),
+      ),
+      preserved: at === 0 ? keepsLeft : join.type === 'full',
+    } satisfies PlanNode;
+    return { node, ids: [...columns.ids, -1] };
+  });
+
+  const ids = [...left.ids, ...right.ids, ...(join.mark === undefined ? [] : [join.mark])];
+  const types = [...left.node.types, ...right.node.types, 'boolean' as const];
+  const equalities = keys.map(({ nullSafe }, at): Expression => {
+    const positions = [left.node.keys[at], left.ids.length + right.node.keys[at]];
+    const [a, b] = positions.map((position) => columnRef(position, types[position]));
+    const equal: Expression = { kind: 'call', type: 'boolean', name: '=', args: [a, b] };
+    return nullSafe ? equalOrBothNull(equal, a, b) : equal;
+  });
+  const condition = logical('and', [...equalities, ...residual.map((predicate) => byPosition(predicate, ids))]);
+  const returned = outputIds(join);
+  const output = [...ids.keys()].filter((position) => returned.has(ids[position]));
+  return {
+    node: {
+      kind: 'HashJoin',
+      id: lowerer.newNodeId(),
+      types: output.map((position) => types[position]),
+      inputs: [left.node, right.node],
+      type: join.type,
+      condition,
+      output,
+    },
+    ids: output.map((position) => ids[position]),
+  };
+}

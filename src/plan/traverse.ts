@@ -1,0 +1,127 @@
+import { columnsOf, type Expression, isVolatile } from '../expressions/expression.js';
+import { type Computed, unchanged } from './attribute.js';
+import { type Logical, outputOf, projected, type Shared } from './logical.js';
+
+/** A shared plan is not an input of those that read it. */
+export function inputsOf(node: Logical): readonly Logical[] {
+  if ('left' in node) return [node.left, node.right];
+  if ('branches' in node) return node.branches.map(({ plan }) => plan);
+  return 'input' in node ? [node.input] : [];
+}
+
+export function mapInputs(node: Logical, change: (input: Logical) => Logical): Logical {
+  if ('left' in node) return { ...node, left: change(node.left), right: change(node.right) };
+  if ('branches' in node)
+    return { ...node, branches: node.branches.map(({ plan, ids }) => ({ plan: change(plan), ids })) };
+  return 'input' in node ? { ...node, input: change(node.input) } : node;
+}
+
+/** Changes the node's own expressions, and not those of its inputs. */
+export function mapExpressions(node: Logical, change: (expression: Expression) => Expression): Logical {
+  const each = (columns: readonly Computed[]) =>
+    columns.map(({ id, expression }) => ({ id, expression: change(expression) }));
+  switch (node.kind) {
+    case 'filter':
+      return { ...node, predicate: change(node.predicate) };
+    case 'project':
+      return { ...node, columns: each(node.columns) };
+    case 'aggregate': {
+      const aggregates = node.aggregates.map((call) => ({ ...call, argument: call.argument && change(call.argument) }));
+      return { ...node, keys: each(node.keys), aggregates };
+    }
+    case 'expand':
+      return { ...node, calls: node.calls.map((call) => ({ ...call, args: call.args.map(change) })) };
+    case 'join':
+      return { ...node, condition: change(node.condition) };
+    case 'apply':
+      return { ...node, condition: change(node.condition), guard: node.guard && change(node.guard) };
+    default:
+      return node;
+  }
+}
+
+export function expressionsOf(node: Logical): Expression[] {
+  const found: Expression[] = [];
+  mapExpressions(node, (expression) => (found.push(expression), expression));
+  return found;
+}
+
+/** Remembers a property of each node, which never changes. */
+export function perNode<T>(derive: (node: Logical) => T): (node: Logical) => T {
+  const known = new WeakMap<Logical, T>();
+  return (node) => {
+    if (!known.has(node)) known.set(node, derive(node));
+    return known.get(node) as T;
+  };
+}
+
+function sourcesOf(node: Logical): readonly Logical[] {
+  return node.kind === 'shared' ? [node.source.plan] : inputsOf(node);
+}
+
+/** The columns that a plan reads but does not make: those of an outer query. */
+export const freeColumns: (node: Logical) => ReadonlySet<number> = perNode((node) => {
+  const free = columnsOf(expressionsOf(node));
+  for (const input of inputsOf(node)) for (const { id } of outputOf(input)) free.delete(id);
+  const supplied = new Set(node.kind === 'apply' ? outputOf(node.left).map(({ id }) => id) : []);
+  for (const source of sourcesOf(node)) for (const id of freeColumns(source)) if (!supplied.has(id)) free.add(id);
+  return free;
+});
+
+/** The working tables that a plan reads, of recursions around it. */
+export const workingTables: (node: Logical) => ReadonlySet<number> = perNode((node) => {
+  const tables = new Set(
+    node.kind === 'working' ? [node.table] : sourcesOf(node).flatMap((source) => [...workingTables(source)]),
+  );
+  if (node.kind === 'recursive') tables.delete(node.table);
+  return tables;
+});
+
+export const callsRandom: (node: Logical) => boolean = perNode(
+  (node) => expressionsOf(node).some(isVolatile) || sourcesOf(node).some(callsRandom),
+);
+
+/** Whether the rows come straight from a sort, whose order those above may rely on. */
+export function isSorted(node: Logical): boolean {
+  return node.kind === 'sort' || ((node.kind === 'project' || node.kind === 'filter') && isSorted(node.input));
+}
+
+/** Rebuilds a plan from its leaves up, and each shared plan once. */
+export function transformUp(plan: Logical, change: (node: Logical) => Logical): Logical {
+  const sources = new Map<Shared, Shared>();
+  const visit = (node: Logical): Logical => {
+    if (node.kind !== 'shared') return change(mapInputs(node, visit));
+    const source = sources.get(node.source) ?? { plan: inOrderOf(node.source.plan, visit(node.source.plan)) };
+    sources.set(node.source, source);
+    return change({ ...node, source });
+  };
+  return visit(plan);
+}
+
+/** Readers know a shared plan's columns by position, so a rewritten plan must return exactly the same ones. */
+export function inOrderOf(original: Logical, rewritten: Logical): Logical {
+  const [wanted, given] = [outputOf(original), outputOf(rewritten)];
+  if (wanted.length === given.length && wanted.every(({ id }, at) => id === given[at].id)) return rewritten;
+  return projected(rewritten, wanted.map(unchanged));
+}
+
+/** Changes the expressions that read columns of an outer query, in the whole plan. Other shared plans stay the same. */
+export function mapOuterReferences(
+  plan: Logical,
+  change: (column: Expression & { kind: 'column' }) => Expression,
+): Logical {
+  const outer = freeColumns(plan);
+  const sources = new Map<Shared, Shared>();
+  const replace = (expression: Expression): Expression => {
+    if (expression.kind === 'column') return outer.has(expression.column) ? change(expression) : expression;
+    return 'args' in expression ? { ...expression, args: expression.args.map(replace) } : expression;
+  };
+  const visit = (node: Logical): Logical => {
+    if (![...freeColumns(node)].some((id) => outer.has(id))) return node;
+    if (node.kind !== 'shared') return mapExpressions(mapInputs(node, visit), replace);
+    const source = sources.get(node.source) ?? { plan: visit(node.source.plan) };
+    sources.set(node.source, source);
+    return { ...node, source };
+  };
+  return visit(plan);
+}
