@@ -12,7 +12,7 @@ export default defineConfig(
     rules: { eqeqeq: 'error', '@typescript-eslint/no-import-type-side-effects': 'error' },
   },
   {
-    files: ['{src,persistence,api,bench,chaos}/**/*.ts'],
+    files: ['{src,persistence,api,bench,chaos,conformance}/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

@@ -97,8 +97,7 @@ export class Engine {
     private readonly catalog: Catalog,
   ) {}
 
-  static async open(): Promise<Engine> {
-    const folder = scratchFolder();
+  static async open(folder = scratchFolder()): Promise<Engine> {
     const blobs = new DiskBlobStore(folder);
     return new Engine(folder, blobs, await Catalog.open(blobs));
   }

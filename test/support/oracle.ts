@@ -32,7 +32,7 @@ const TYPE_NAMES: Record<number, TypeName> = Object.fromEntries(
 );
 
 /** Values stay text. Booleans are spelled out, as a cast to text spells them. */
-const AS_TEXT = {
+export const AS_TEXT = {
   getTypeParser: (oid: number) => (text: string) => (TYPE_NAMES[oid] === 'boolean' ? String(text === 't') : text),
 } as pg.CustomTypesConfig;
 

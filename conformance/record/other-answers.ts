@@ -1,0 +1,56 @@
+import type { Row } from '../../test/support/engine.js';
+import { fits } from '../compare.js';
+import { quoteName, tokensOf } from '../syntax.js';
+import type { Expectation } from '../transcript.js';
+import type { Session } from './session.js';
+
+/** What can make an answer depend on the order of its input, or on the moment. */
+const SENSITIVE = /\b(LIMIT|OFFSET|FETCH|OVER|DISTINCT|UNION|INTERSECT|\w+_agg|array|\w*json\w*|random|now|mode)\b/i;
+
+const ORDERS = ['row_number() OVER () DESC', ...Array<string>(7).fill('random()')];
+const PLANS = ['', 'enable_hashagg', 'enable_hashjoin', 'enable_sort'];
+
+/** A shuffled table has no indexes, which some queries cannot do without. */
+const SHUFFLED_TIMEOUT_MS = 1000;
+
+function shuffleValuesLists(sql: string, order: string): string {
+  const tokens = tokensOf(sql);
+  const edits = tokens.flatMap((token, at) => {
+    if (token.word !== '(' || tokens[at + 1].word !== 'VALUES') return [];
+    const closing = tokens.slice(at + 1).find(({ depth }) => depth === token.depth) ?? token;
+    return [
+      { at: token.start, text: '(SELECT * FROM ' },
+      { at: closing.end, text: ` shuffled ORDER BY ${order})` },
+    ];
+  });
+  return edits.sort((a, b) => b.at - a.at).reduce((all, { at, text }) => all.slice(0, at) + text + all.slice(at), sql);
+}
+
+/**
+ * Shows that SQL leaves an answer open, by making PostgreSQL give others: the tables and VALUES lists are reversed and
+ * shuffled, and the plan is varied.
+ */
+export async function withOtherAnswers(
+  session: Session,
+  sql: string,
+  relations: readonly string[],
+  expected: Expectation,
+): Promise<Expectation> {
+  if (!SENSITIVE.test(sql)) return expected;
+  const others: (readonly Row[])[] = [];
+  for (const [round, order] of ORDERS.entries()) {
+    const shadows = relations.map(quoteName).map((name) => `${name} AS (SELECT * FROM ${name} ORDER BY ${order})`);
+    const query = shuffleValuesLists(sql, order);
+    const plan = PLANS[round % PLANS.length];
+    await session.rows(
+      `SELECT setseed(${round / 10}); SET statement_timeout = ${SHUFFLED_TIMEOUT_MS}; ${plan && `SET ${plan} = off`}`,
+    );
+    const rows = await session.probe(
+      shadows.length > 0 ? `WITH ${shadows.join()} SELECT * FROM (${query}\n) q` : query,
+    );
+    await session.rows('RESET ALL');
+    if (!rows) break;
+    if (!fits(rows, expected)) others.push(rows);
+  }
+  return others.length > 0 ? { ...expected, others } : expected;
+}
