@@ -38,6 +38,9 @@ const filters = (words.length > 0 ? words : ['']).map((word) => {
 const filtersOf = ({ name }: CorpusFile) => filters.filter(({ part }) => name.includes(part));
 const waiting = listCorpora(corpora, options.scale, options.cache).filter((file) => filtersOf(file).length > 0);
 
+// An orderly exit ends the child processes.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
+
 obtainPrograms(['postgres']);
 const recorder = new Recorder(path.join(options.cache, 'transcripts'));
 const runs: Run[] = [];

@@ -24,11 +24,18 @@ export class Dogear {
   private readonly data = scratchFolder();
   private host?: ChildProcess;
 
+  constructor() {
+    process.once('exit', () => {
+      this.host?.kill('SIGKILL');
+      removeFolder(this.data);
+    });
+  }
+
   async send(request: Request, timeoutMs?: number): Promise<Reply> {
     const host = this.host?.connected ? this.host : await this.start();
     host.send(request);
     const reply = await nextReply(host, timeoutMs);
-    if ('outcome' in reply && reply.outcome === 'timed out') await this.kill();
+    if ('outcome' in reply && reply.outcome === 'timed out') await this.stop();
     return reply;
   }
 
@@ -39,14 +46,10 @@ export class Dogear {
     return this.host;
   }
 
-  private async kill(): Promise<void> {
+  /** The next request starts another process on the same data. */
+  async stop(): Promise<void> {
     const { host } = this;
     this.host = undefined;
     if (host?.kill('SIGKILL')) await once(host, 'exit');
-  }
-
-  async stop(): Promise<void> {
-    await this.kill();
-    removeFolder(this.data);
   }
 }
