@@ -103,16 +103,21 @@ export async function post(
   body: NonNullable<Parameters<typeof request>[1]>['body'],
   type = 'application/json',
 ) {
-  const response = await request(url, { method: 'POST', body, headers: { 'content-type': type } });
+  const response = await request(url, { method: 'POST', body, headers: { 'content-type': type }, headersTimeout: 0 });
   const text = await response.body.text();
-  if (response.statusCode >= 300) throw new Error(`${url}: ${text}`);
-  return JSON.parse(text) as unknown;
+  const reply = JSON.parse(text) as unknown;
+  if (response.statusCode >= 300) throw new Error(`${response.statusCode} ${(reply as { detail: string }).detail}`);
+  return reply;
+}
+
+export async function loadDogearTable(url: string, table: string, createSql: string, file: string): Promise<void> {
+  await post(`${url}/v1/statements`, JSON.stringify({ sql: createSql }));
+  await post(`${url}/v1/tables/${table}/rows`, createReadStream(file), 'text/csv');
 }
 
 export async function loadDogear(folder: string, url: string): Promise<void> {
   for (const table of TABLES) {
-    await post(`${url}/v1/statements`, JSON.stringify({ sql: `CREATE TABLE ${table} (${SCHEMAS[table]})` }));
-    await post(`${url}/v1/tables/${table}/rows`, createReadStream(fileOf(folder, table)), 'text/csv');
+    await loadDogearTable(url, table, `CREATE TABLE ${table} (${SCHEMAS[table]})`, fileOf(folder, table));
   }
 }
 

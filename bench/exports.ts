@@ -5,7 +5,7 @@ import { type DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
 import pg from 'pg';
 import { SCAN } from './dataset.js';
 import { Export } from './export-client.js';
-import { inRounds, printComparison } from './report.js';
+import { inRounds, printComparison, timed } from './report.js';
 import type { System } from './systems.js';
 
 const ROUNDS = 5;
@@ -24,12 +24,6 @@ interface Exporter {
   readonly name: string;
   readonly folder: string;
   write(sql: string, format: Format, file: string, keep: boolean): Promise<number>;
-}
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
 }
 
 /** A sum over each row's values and place, as DuckDB reads them. */

@@ -1,93 +1,33 @@
-// `npm run bench [-- throughput|join|state|exports|operation|memory ...]`. docs/performance.md describes the method.
-import { cpus } from 'node:os';
-import path from 'node:path';
-import { version as duckDbVersion } from '@duckdb/node-api';
-import {
-  removeFolder,
-  type Running,
-  scratchFolder,
-  startDogear,
-  startPostgres,
-  startRedis,
-} from '../test/support/processes.js';
+// `npm run bench -- --help` lists the parts and options. docs/performance.md describes the method.
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, Command, Option } from 'commander';
+import { positiveNumber } from '../conformance/options.js';
+import { DEFAULT_CACHE } from '../conformance/read/tpc.js';
 import { obtainPrograms } from '../test/support/programs.js';
-import { createLargeTable, loadDogear, loadDuckDb, loadPostgres, writeDataset } from './dataset.js';
-import { measureExports } from './exports.js';
-import { measureMemory } from './memory.js';
-import { measureOperation } from './operation.js';
-import { closeConnections } from './reader.js';
-import { measureSortedJoin, measureState } from './sorted-join.js';
-import { startDogearSystem, startPeer, type System } from './systems.js';
-import { measureThroughput } from './throughput.js';
+import { measureShop, SHOP_PARTS } from './shop.js';
+import { measureTpch, type TpchOptions } from './tpch/measure.js';
+import { PEERS } from './tpch/peers.js';
 
-const PARTS = ['throughput', 'join', 'state', 'exports', 'operation', 'memory'];
+const PARTS = [...SHOP_PARTS, 'tpch'];
+const PEER_NAMES = Object.keys(PEERS);
 
-/** Everything fits in memory, sorts included. Without synchronized scans, each cursor starts at the table's first row. */
-const POSTGRES_SETTINGS = {
-  shared_buffers: '2GB',
-  work_mem: '1GB',
-  random_page_cost: '1.1',
-  jit: 'off',
-  synchronize_seqscans: 'off',
-  cursor_tuple_fraction: '1',
-  max_wal_size: '4GB',
-};
+const command = new Command('npm run bench --')
+  .addArgument(new Argument('[part...]').choices(PARTS).default(PARTS, 'all'))
+  .optionsGroup('Options of tpch:')
+  .option('--corpora <dir>', 'the folder of the corpora', process.env.CORPORA)
+  .option('--cache <dir>', 'for the tables and the loaded databases', DEFAULT_CACHE)
+  .option('--scale <number>', 'of the tables', positiveNumber, 1)
+  .option('--queries <numbers>', 'such as 1,6,17', (text) => text.split(',').map(positiveNumber))
+  .addOption(new Option('--peers <name...>').choices([...PEER_NAMES, 'none']).default(PEER_NAMES))
+  .option('--threads <count>', 'of each system', positiveNumber, availableParallelism())
+  .option('--rounds <count>', 'timed runs of each query', positiveNumber, 3)
+  .option('--memory <size>', "Dogear's --memory", '4GB')
+  .option('--timeout <seconds>', 'for one query in Dogear', positiveNumber, 60)
+  .option('--reload', "load Dogear's tables again")
+  .parse();
+const [parts] = command.processedArgs as [string[]];
 
-const parts = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
-if (!parts.every((part) => PARTS.includes(part))) throw new Error(`the parts are ${PARTS.join(', ')}`);
 obtainPrograms(['redis-server', 'postgres']);
-
-const folder = scratchFolder();
-const data = path.join(folder, 'dogear');
-const running: Running[] = [];
-
-async function kept<T extends Running | System>(starting: Promise<T>): Promise<T> {
-  const started: Running | System = await starting;
-  running.push(...('servers' in started ? started.servers : [started]));
-  return starting;
-}
-
-async function compareWithPeers(dogear: System): Promise<void> {
-  const { url } = await kept(startPostgres(POSTGRES_SETTINGS));
-  const duckDbFile = path.join(folder, 'shop.duckdb');
-  console.log(`PostgreSQL ${await loadPostgres(folder, url)}, DuckDB ${duckDbVersion()}`);
-  await loadDuckDb(folder, duckDbFile);
-  if (parts.includes('exports')) await measureExports(dogear, url, duckDbFile, folder);
-  if (!parts.includes('throughput') && !parts.includes('join')) return;
-  const systems = [
-    dogear,
-    await kept(startPeer('PostgreSQL, keyset with json_agg', 'keyset', url)),
-    await kept(startPeer('PostgreSQL cursor, JSON in Node', 'cursor, JSON in Node', url)),
-    await kept(startPeer('PostgreSQL cursor, JSON in PostgreSQL', 'cursor, JSON in PostgreSQL', url)),
-    await kept(startPeer('DuckDB, keyset', 'duckdb', duckDbFile)),
-  ];
-  if (parts.includes('throughput')) await measureThroughput(systems);
-  if (parts.includes('join')) {
-    await measureSortedJoin([
-      ...systems,
-      await kept(startPeer('PostgreSQL, keyset, sort key indexed', 'indexed keyset', url)),
-    ]);
-  }
-}
-
-try {
-  console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
-  await writeDataset(folder);
-  const redis = await kept(startRedis());
-  const dogear = await kept(startDogearSystem(data, redis.url));
-  await loadDogear(folder, dogear.servers[0].url);
-  if (parts.some((part) => ['throughput', 'join', 'exports'].includes(part))) await compareWithPeers(dogear);
-  if (parts.includes('state')) await measureState(dogear, redis.url);
-  if (parts.includes('operation') || parts.includes('memory')) {
-    await createLargeTable(dogear.servers[0].url);
-    // These parts start processes of their own, whose exports the others would share in.
-    for (const server of dogear.servers) await server.stop();
-    const start = (...more: string[]) => kept(startDogear(['--data', data, '--redis', redis.url, ...more]));
-    if (parts.includes('operation')) await measureOperation(start);
-    if (parts.includes('memory')) await measureMemory(start);
-  }
-} finally {
-  await closeConnections();
-  for (const process of running.reverse()) await process.stop();
-  removeFolder(folder);
-}
+console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
+if (parts.some((part) => SHOP_PARTS.includes(part))) await measureShop(parts);
+if (parts.includes('tpch')) await measureTpch(command.opts<TpchOptions>());

@@ -41,3 +41,10 @@ export function checkSameRows(name: string, rows: readonly string[][], expected:
   ok(expected.length > 0);
   deepStrictEqual(rows, expected, `${name} returned other rows than Dogear`);
 }
+
+/** Milliseconds. */
+export async function timed(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

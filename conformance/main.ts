@@ -77,7 +77,7 @@ async function work(): Promise<void> {
   }
 }
 
-console.log(`${recorder.version}\n${HEADER}`);
+console.log(`PostgreSQL ${recorder.version}\n${HEADER}`);
 const jobs = await Promise.allSettled(Array.from({ length: Math.ceil(options.jobs) }, work));
 await recorder.stop();
 for (const job of jobs) if (job.status === 'rejected') throw job.reason;

@@ -24,8 +24,13 @@ export class DuckDb {
     }
   }
 
+  /** The whole answer, still in DuckDB's own vectors. */
+  read(sql: string) {
+    return this.connection.runAndReadAll(sql);
+  }
+
   async result(sql: string): Promise<Result> {
-    const reader = await this.connection.runAndReadAll(sql);
+    const reader = await this.read(sql);
     return {
       columns: reader.columnNames().map((name, at) => ({ name, type: String(reader.columnType(at)) })),
       rows: reader.getRows().map((row) => row.map((value) => (value === null ? null : String(value)))),

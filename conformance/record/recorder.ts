@@ -1,12 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Running, startPostgres } from '../../test/support/processes.js';
-import { programPath } from '../../test/support/programs.js';
 import type { CorpusFile } from '../corpora.js';
 import type { Transcript } from '../transcript.js';
-import { Session } from './session.js';
+import { postgresVersion, Session } from './session.js';
 
 const SETTINGS = {
   jit: 'off',
@@ -28,7 +26,7 @@ function ownSources(): string[] {
 
 /** Records transcripts and keeps them in a folder. PostgreSQL starts only if one is missing. */
 export class Recorder {
-  readonly version = execFileSync(programPath('postgres'), ['--version'], { encoding: 'utf8' }).trim();
+  readonly version = postgresVersion();
   private server?: Promise<Running>;
   private databases = 0;
 

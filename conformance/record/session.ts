@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import pg from 'pg';
@@ -5,8 +6,14 @@ import { from as copyFrom, to as copyTo } from 'pg-copy-streams';
 import { withUniqueNames } from '../../src/formats/result-format.js';
 import type { Row } from '../../test/support/engine.js';
 import { AS_TEXT } from '../../test/support/oracle.js';
+import { programPath } from '../../test/support/programs.js';
 import type { Result } from '../transcript.js';
 import type { Probe } from './ties.js';
+
+/** Such as `18.6`. */
+export function postgresVersion(): string {
+  return execFileSync(programPath('postgres'), ['--version'], { encoding: 'utf8' }).trim().split(' ')[2];
+}
 
 /** One connection to PostgreSQL, with values as text. */
 export class Session {

@@ -1,6 +1,6 @@
 import { type ChildProcess, execFileSync, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, mkdtempSync, rmSync } from 'node:fs';
+import { chownSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
@@ -126,16 +126,18 @@ export async function startS3(port?: number, folder?: string): Promise<RunningS3
   };
 }
 
-/** A new cluster with the C collation, in UTC. */
-export async function startPostgres(settings: Record<string, string> = {}): Promise<Running> {
+/** A cluster with the C collation, in UTC. Its data outlives it only if it is given a folder to keep it in. */
+export async function startPostgres(settings: Record<string, string> = {}, keptFolder?: string): Promise<Running> {
   const postgres = programPath('postgres');
-  const folder = scratchFolder();
+  const folder = keptFolder ?? scratchFolder();
   // PostgreSQL refuses to run as root.
   const user = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
   if (user) chownSync(folder, user.uid, user.gid);
   const options = { ...user, cwd: folder };
   const initdb = ['-D', folder, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--locale=C', '--no-sync'];
-  execFileSync(path.join(path.dirname(postgres), 'initdb'), initdb, { ...options, stdio: 'pipe' });
+  if (readdirSync(folder).length === 0) {
+    execFileSync(path.join(path.dirname(postgres), 'initdb'), initdb, { ...options, stdio: 'pipe' });
+  }
   const port = String(await freePort());
   const all = {
     port,
@@ -152,8 +154,8 @@ export async function startPostgres(settings: Record<string, string> = {}): Prom
     ...running,
     url: `postgres://postgres@127.0.0.1:${port}/postgres`,
     async stop() {
-      await running.stop('SIGQUIT');
-      removeFolder(folder);
+      await running.stop(keptFolder ? 'SIGINT' : 'SIGQUIT');
+      if (!keptFolder) removeFolder(folder);
     },
   };
 }
