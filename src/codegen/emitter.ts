@@ -81,6 +81,15 @@ export class Emitter {
     return name;
   }
 
+  /** An expression over constants. The first row that needs it computes it for the whole batch. */
+  once(expression: Code): Code {
+    const name = js`v${this.declarations.length}`;
+    // Unlike `let`, `var` outlives a round of the loop.
+    this.declarations.push(js`var ${name};`);
+    this.emit(js`${name} ??= ${expression};`);
+    return name;
+  }
+
   number(expression: Code): NumberOperand {
     return { form: 'number', value: this.compute(expression) };
   }

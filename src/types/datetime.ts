@@ -1,8 +1,10 @@
-import { DAY_MICROS, daysInMonth, toCivil, toDays } from './calendar.js';
+import { DAY_MICROS, HOUR_MICROS, isValidDay, toCivil, toDays } from './calendar.js';
+import { reading } from './datetime-input/faults.js';
+import { type Moment, readMoment } from './datetime-input/read-moment.js';
 import { type Decimal, whole } from './decimal.js';
-import { invalidInput, quoted, sqlError, unsupported } from './errors.js';
-import { roundHalfEven } from './float.js';
-import { trimSpace } from './text.js';
+import { sqlError } from './errors.js';
+import { formatClock, pad } from './time.js';
+import { UTC } from './zones/zone.js';
 
 // A date counts days, and a timestamp microseconds, since 1970-01-01 UTC. The session time zone is always UTC.
 
@@ -16,44 +18,18 @@ const LAST_DAY = toDays(5_874_897, 12, 31);
 const FIRST_MICRO = BigInt(FIRST_DAY) * DAY;
 const END_MICRO = BigInt(toDays(294_277, 1, 1)) * DAY;
 
-const DATE = String.raw`(\d{4,7})(?:[-/](\d\d?)[-/](\d\d?)|(?<=^\d{4})(\d\d)(\d\d))`;
-const TIME = String.raw`(?:T| +)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)?`;
-const ZONE = String.raw` ?(?:Z|UTC|GMT|([+-])(\d\d?)(?::?(\d\d)(?::(\d\d))?)?)`;
-const DATE_TIME = new RegExp(`^${DATE}(?:${TIME})?(?:${ZONE})?(?: (BC)| AD)?$`, 'i');
+/** PostgreSQL's own epoch, which shows in how it rounds and overflows. */
+export const YEAR_2000 = BigInt(toDays(2000, 1, 1)) * DAY;
 
-/** A date and time as written. `offset` is in seconds east of UTC. */
-interface Moment {
-  readonly days: number;
-  readonly micros: number;
-  readonly offset: number;
-}
+const PLAIN = /^([1-9]\d{3})-(\d\d)-(\d\d)(?:[ T]([01]\d|2[0-3]):([0-5]\d):([0-5]\d(?:\.\d{1,6})?)(?:Z|\+00)?)?$/;
 
-function parseMoment(text: string, type: string): Moment {
-  const trimmed = trimSpace(text);
-  const parts: (string | undefined)[] | null = DATE_TIME.exec(trimmed);
-  if (!parts) {
-    if (/^[+-]?infinity$/i.test(trimmed))
-      return { days: trimmed[0] === '-' ? -Infinity : Infinity, micros: 0, offset: 0 };
-    if (/^epoch$/i.test(trimmed)) return { days: 0, micros: 0, offset: 0 };
-    if (/^(now|today|tomorrow|yesterday)$/i.test(trimmed)) {
-      throw unsupported(`${quoted(trimmed)} as a ${type}`, { hint: 'Use now() or current_date.' });
-    }
-    throw invalidInput(type, text, 'invalid_datetime_format');
-  }
+/** The usual notation takes a short cut. */
+function parseMoment(text: string, type: 'date' | 'timestamp' | 'timestamptz'): Moment {
+  const parts: (string | undefined)[] = PLAIN.exec(text) ?? [];
   const field = (group: number) => Number(parts[group] ?? 0);
-  const year = parts[14] ? 1 - field(1) : field(1);
-  const month = field(2) + field(4);
-  const day = field(3) + field(5);
-  const micros = ((field(6) * 60 + field(7)) * 60 + field(8)) * 1e6 + roundHalfEven(field(9) * 1e6);
-  const validDate = field(1) > 0 && month >= 1 && month <= 12 && day >= 1 && day <= daysInMonth(year, month);
-  if (!validDate || field(7) > 59 || field(8) > 60 || micros > DAY_MICROS) {
-    throw sqlError('datetime_field_overflow', `date/time field value out of range: ${quoted(text)}`);
-  }
-  if (field(11) > 15 || field(12) > 59 || field(13) > 59) {
-    throw sqlError('invalid_time_zone_displacement_value', `time zone displacement out of range: ${quoted(text)}`);
-  }
-  const offset = (parts[10] === '-' ? -1 : 1) * ((field(11) * 60 + field(12)) * 60 + field(13));
-  return { days: toDays(year, month, day), micros, offset };
+  if (!isValidDay(field(1), field(2), field(3))) return reading(type, text, () => readMoment(text, type));
+  const micros = Math.round(((field(4) * 60 + field(5)) * 60 + field(6)) * 1e6);
+  return { days: toDays(field(1), field(2), field(3)), micros, zone: UTC };
 }
 
 export function isInfiniteDate(days: number): boolean {
@@ -69,16 +45,37 @@ export function checkedDate(days: number): number {
   return days;
 }
 
-function checkedTimestamp(days: number, micros: number): Decimal {
-  const units = BigInt(days) * DAY + BigInt(micros);
-  if (units < FIRST_MICRO || units >= END_MICRO) throw sqlError('datetime_field_overflow', 'timestamp out of range');
+export function timestampOutOfRange(): Error {
+  return sqlError('datetime_field_overflow', 'timestamp out of range');
+}
+
+export function checkedTimestamp(units: bigint): Decimal {
+  if (units < FIRST_MICRO || units >= END_MICRO) throw timestampOutOfRange();
   return whole(units);
+}
+
+export function infiniteTimestamp(sign: number): Decimal {
+  return whole(sign < 0 ? -TIMESTAMP_INFINITY : TIMESTAMP_INFINITY);
+}
+
+/** The timestamp of a day that need not be in range, and that never stands for infinity. */
+export function finiteTimestamp(days: number, micros: number): Decimal {
+  return checkedTimestamp(BigInt(days) * DAY + BigInt(micros));
+}
+
+/** The whole seconds since 1970, by which a zone is asked. */
+export function secondsOf(days: number, micros: number): number {
+  return days * 86_400 + Math.floor(micros / 1e6);
+}
+
+/** The instant at which the zone's clocks show this date and time. */
+export function instantOf({ days, micros, zone }: Moment): Decimal {
+  return finiteTimestamp(days, micros - zone.offsetOfLocal(secondsOf(days, micros)) * 1e6);
 }
 
 /** The timestamp `micros` after the start of a day. An infinite day gives an infinite timestamp. */
 export function toTimestamp(days: number, micros = 0): Decimal {
-  if (isInfiniteDate(days)) return whole(days < 0 ? -TIMESTAMP_INFINITY : TIMESTAMP_INFINITY);
-  return checkedTimestamp(days, micros);
+  return isInfiniteDate(days) ? infiniteTimestamp(days) : finiteTimestamp(days, micros);
 }
 
 /** The day of a timestamp, and the microseconds since its midnight. */
@@ -93,15 +90,11 @@ export function parseDate(text: string): number {
   return Number.isFinite(days) ? checkedDate(days) : Math.sign(days) * DATE_INFINITY;
 }
 
-/** As in PostgreSQL, a timestamp without time zone ignores an offset in its text. */
+/** As in PostgreSQL, a timestamp without time zone ignores a zone in its text. */
 export function parseTimestamp(text: string, type: 'timestamp' | 'timestamptz'): Decimal {
-  const { days, micros, offset } = parseMoment(text, type);
-  if (!Number.isFinite(days)) return toTimestamp(Math.sign(days) * DATE_INFINITY);
-  return checkedTimestamp(days, micros - (type === 'timestamptz' ? offset * 1e6 : 0));
-}
-
-function pad(value: number, width: number): string {
-  return String(value).padStart(width, '0');
+  const moment = parseMoment(text, type);
+  if (!Number.isFinite(moment.days)) return infiniteTimestamp(moment.days);
+  return type === 'timestamptz' ? instantOf(moment) : finiteTimestamp(moment.days, moment.micros);
 }
 
 /** `time` goes between the date and its era. */
@@ -113,8 +106,5 @@ export function formatDate(days: number, time = ''): string {
 
 export function formatTimestamp(value: Decimal, separator: string, zone: string): string {
   const [days, micros] = splitTimestamp(value);
-  const seconds = Math.floor(micros / 1e6);
-  const clock = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60].map((part) => pad(part, 2));
-  const fraction = `.${pad(micros % 1e6, 6)}`.replace(/\.?0*$/, '');
-  return formatDate(days, separator + clock.join(':') + fraction + zone);
+  return formatDate(days, separator + formatClock(Math.floor(micros / HOUR_MICROS), micros % HOUR_MICROS) + zone);
 }

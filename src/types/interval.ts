@@ -33,10 +33,13 @@ export function intervalOutOfRange(): Error {
   return sqlError('datetime_field_overflow', 'interval out of range');
 }
 
+function fits({ months, days, micros }: Interval): boolean {
+  return (months | 0) === months && (days | 0) === days && BigInt.asIntN(64, micros) === micros;
+}
+
 export function finiteInterval(months: number, days: number, micros: bigint): Interval {
-  const interval = { months: months | 0, days: days | 0, micros };
-  const fits = interval.months === months && interval.days === days && BigInt.asIntN(64, micros) === micros;
-  if (!fits || infinitySign(interval) !== 0) throw intervalOutOfRange();
+  const interval = { months, days, micros };
+  if (!fits(interval) || infinitySign(interval) !== 0) throw intervalOutOfRange();
   return interval;
 }
 
@@ -58,7 +61,7 @@ export function formatInterval(interval: Interval): string {
   return parts.join(' ');
 }
 
-const CANONICAL = /^(?:(\S+) years? ?)?(?:(\S+) mons? ?)?(?:(\S+) days? ?)?(?:([+-]?)(\d+):(\d+):(\d+)\.?(\d*))?$/;
+const CANONICAL = /^(?:(-?\d+) years? ?)?(?:([+-]?\d+) mons? ?)?(?:([+-]?\d+) days? ?)?(?:([+-]?)(\d{2,10}):(\d\d):(\d\d)\.?(\d*))?$/;
 
 /** The inverse of `formatInterval`. */
 export function intervalFields(value: string): Interval {
@@ -68,6 +71,11 @@ export function intervalFields(value: string): Interval {
   const pastHour = (field(6) * 60 + field(7)) * 1e6 + Number(parts[8]?.padEnd(6, '0') ?? 0);
   const size = BigInt(field(5)) * HOUR + BigInt(pastHour);
   return { months: field(1) * 12 + field(2), days: field(3), micros: parts[4] === '-' ? -size : size };
+}
+
+function isCanonical(text: string): boolean {
+  const interval = text.length < 80 && intervalFields(text);
+  return interval && fits(interval) && formatInterval(interval) === text;
 }
 
 /** The key by which intervals compare: microseconds, with 30 days to a month and 24 hours to a day. */
@@ -91,6 +99,8 @@ function qualifierOf(mask: number): Qualifier {
 
 /** The modifiers decide the unit of a bare number, as in `interval '3' month`. `fitInterval` does the rest. */
 export function parseInterval(text: string, modifiers: readonly number[] = [ALL_FIELDS]): string {
+  // The least number of microseconds has a text that the full reader, like PostgreSQL's, takes for an overflow.
+  if (isCanonical(text)) return text;
   const sum = reading('interval', text, () => readInterval(text, qualifierOf(modifiers[0])));
   if (typeof sum === 'number') return formatInterval(infiniteInterval(sum));
   const months = Number(sum.years * 12n + sum.months);

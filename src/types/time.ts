@@ -1,18 +1,12 @@
-import { DAY_MICROS, HOUR_MICROS, MINUTE_MICROS } from './calendar.js';
-import { fieldOverflow, reading } from './datetime-input/faults.js';
-import { readClock } from './datetime-input/tokens.js';
+import { HOUR_MICROS, MINUTE_MICROS } from './calendar.js';
+import { reading } from './datetime-input/faults.js';
+import { readMoment } from './datetime-input/read-moment.js';
 import { type Decimal, round, whole } from './decimal.js';
-import { trimSpace } from './text.js';
 
 // A time counts microseconds since midnight, up to and including 24:00:00.
 
 export function parseTime(text: string): Decimal {
-  return reading('time', text, () => {
-    const { hours, micros } = readClock(trimSpace(text));
-    const time = Number(hours) * HOUR_MICROS + micros;
-    if (time > DAY_MICROS) throw fieldOverflow();
-    return whole(time);
-  });
+  return whole(reading('time', text, () => readMoment(text, 'time')).micros);
 }
 
 export function pad(value: number, width: number): string {

@@ -1,7 +1,7 @@
 import { type Condition, invalidInput, quoted, sqlError } from '../errors.js';
 
 /** Why a date, time or interval cannot be read. Only `reading` knows the text and type that the message names. */
-class InputFault extends Error {
+export class InputFault extends Error {
   constructor(
     readonly condition: Condition,
     message = '',
