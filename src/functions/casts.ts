@@ -123,15 +123,17 @@ const numberCasts = NUMBER_TYPES.flatMap((from, rank) =>
   ),
 );
 
+export const DAY_OF_TIMESTAMP: Conversion = {
+  inline: whenNarrow((emit, [a]) => emit.number(js`Math.floor(${a.value} / ${DAY_MICROS}) | 0`)),
+  body: (value: Decimal) => splitTimestamp(value)[0],
+};
+
 const timeCasts = (['timestamp', 'timestamptz'] as const).flatMap((type) => [
   cast('date', type, 'implicit', {
     inline: (emit, [days]) => emit.narrow(js`${days.value} * ${DAY_MICROS}`),
     body: (days: number) => toTimestamp(days),
   }),
-  cast(type, 'date', 'assignment', {
-    inline: whenNarrow((emit, [a]) => emit.number(js`Math.floor(${a.value} / ${DAY_MICROS}) | 0`)),
-    body: (value: Decimal) => splitTimestamp(value)[0],
-  }),
+  cast(type, 'date', 'assignment', DAY_OF_TIMESTAMP),
 ]);
 
 function printed(type: TypeName): Conversion {

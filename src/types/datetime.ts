@@ -1,7 +1,7 @@
 import { DAY_MICROS, HOUR_MICROS, isValidDay, toCivil, toDays } from './calendar.js';
 import { reading } from './datetime-input/faults.js';
 import { type Moment, readMoment } from './datetime-input/read-moment.js';
-import { type Decimal, whole } from './decimal.js';
+import { type Decimal, round, whole } from './decimal.js';
 import { sqlError } from './errors.js';
 import { formatClock, pad } from './time.js';
 import { UTC } from './zones/zone.js';
@@ -95,6 +95,12 @@ export function parseTimestamp(text: string, type: 'timestamp' | 'timestamptz'):
   const moment = parseMoment(text, type);
   if (!Number.isFinite(moment.days)) return infiniteTimestamp(moment.days);
   return type === 'timestamptz' ? instantOf(moment) : finiteTimestamp(moment.days, moment.micros);
+}
+
+/** Coerces to timestamp(digits). Halves are rounded away from PostgreSQL's epoch. */
+export function fitTimestamp(value: Decimal, [digits]: readonly number[]): Decimal {
+  if (isInfiniteTimestamp(value)) return value;
+  return whole(round(whole(value.units - YEAR_2000), digits - 6).units + YEAR_2000);
 }
 
 /** `time` goes between the date and its era. */

@@ -61,7 +61,8 @@ export function formatInterval(interval: Interval): string {
   return parts.join(' ');
 }
 
-const CANONICAL = /^(?:(-?\d+) years? ?)?(?:([+-]?\d+) mons? ?)?(?:([+-]?\d+) days? ?)?(?:([+-]?)(\d{2,10}):(\d\d):(\d\d)\.?(\d*))?$/;
+const CANONICAL =
+  /^(?:(-?\d+) years? ?)?(?:([+-]?\d+) mons? ?)?(?:([+-]?\d+) days? ?)?(?:([+-]?)(\d{2,10}):(\d\d):(\d\d)\.?(\d*))?$/;
 
 /** The inverse of `formatInterval`. */
 export function intervalFields(value: string): Interval {

@@ -15,6 +15,10 @@ export const LIMITS = {
   recordBytes: 16 * 2 ** 20,
   /** Nesting of arrays and objects in a JSON value. */
   jsonDepth: 500,
+  /** The format of `to_char`, `to_date` or `to_timestamp`. */
+  dateTemplateLength: 10_000,
+  /** A series of timestamps in steps of months, which is computed all at once. */
+  monthlySeriesRows: 120_000,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,

@@ -52,8 +52,6 @@ export const BASIC_AGGREGATES: readonly AggregateFunction[] = [
   simple('sum', 'double sum', 'double precision'),
   ...EXACT.map(exactMean),
   ...FLOATS.map(floatMean),
-  // These stand for PostgreSQL's overloads on intervals, which make an untyped argument ambiguous.
-  ...['sum', 'avg'].map((name) => simple(name, 'count', 'unknown')),
   ...ORDERED.flatMap((type) => [simple('min', 'min', type), simple('max', 'max', type)]),
   simple('bool_and', 'min', 'boolean'),
   simple('every', 'min', 'boolean'),

@@ -97,12 +97,15 @@ function partOfTimestamp(name: string, value: Decimal, type: TypeName): number |
   const field = isInfiniteDate(days) ? undefined : findField(name);
   if (field === 'julian') return julianDay(days) + (Math.floor(micros / 1e6) + (micros % 1e6) / 1e6) / 86_400;
   if (field !== 'epoch') return toDouble(extractFromTimestamp(name, value, type), name);
-  return (value.units < 2n ** 63n - 1n ? Number(value.units) : Number(value.units - YEAR_2000) + Number(YEAR_2000)) / 1e6;
+  return (
+    (value.units < 2n ** 63n - 1n ? Number(value.units) : Number(value.units - YEAR_2000) + Number(YEAR_2000)) / 1e6
+  );
 }
 
 function partOfInterval(name: string, value: string): number | null {
   const interval = intervalFields(value);
-  if (findField(name) !== 'epoch' || infinitySign(interval) !== 0) return toDouble(extractFromInterval(name, value), name);
+  if (findField(name) !== 'epoch' || infinitySign(interval) !== 0)
+    return toDouble(extractFromInterval(name, value), name);
   const { months, days, micros } = interval;
   return Number(micros) / 1e6 + YEAR_SECONDS * Math.trunc(months / 12) + MONTH_SECONDS * (months % 12) + 86_400 * days;
 }
@@ -122,7 +125,9 @@ const minuteOf = (_: number, minutes: number) => minutes % 60;
 function inlineExtract(emit: Emitter, [name, moment]: readonly Operand[]): Code | undefined {
   const constant = constantOf(name);
   if (!constant || moment.form === 'wide') return undefined;
-  const read = emit.once(js`${helper(wholeFieldReader)}(${constant}, ${moment.form === 'narrow' ? js`true` : js`false`})`);
+  const read = emit.once(
+    js`${helper(wholeFieldReader)}(${constant}, ${moment.form === 'narrow' ? js`true` : js`false`})`,
+  );
   const [days, micros] = splitOperand(emit, moment);
   emit.emit(js`if (${read} === false || Math.abs(${days}) === ${DATE_INFINITY}) return undefined;`);
   return emit.compute(js`${read}(${days}, (${micros} / ${MINUTE_MICROS}) | 0)`);

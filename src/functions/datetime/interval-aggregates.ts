@@ -30,7 +30,10 @@ function fromSums(months: Decimal, days: Decimal, micros: Decimal): string {
 }
 
 function sum(terms: Terms, value: Term): Term {
-  return terms.call(FROM_SUMS, ...FIELDS.map((field) => terms.part('exact sum', terms.call(`interval ${field}`, value))));
+  return terms.call(
+    FROM_SUMS,
+    ...FIELDS.map((field) => terms.part('exact sum', terms.call(`interval ${field}`, value))),
+  );
 }
 
 export const INTERVAL_SUM_STEPS: readonly ScalarFunction[] = [

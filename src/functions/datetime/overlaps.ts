@@ -36,7 +36,8 @@ export const OVERLAPS: readonly ScalarFunction[] = [...TIMESTAMP_TYPES, 'time' a
       args: [type, firstEnd, type, secondEnd],
       returns: 'boolean',
       nulls: 'both',
-      summary: 'Whether two periods share a moment. It is written `(start, end or length) OVERLAPS (start, end or length)`.',
+      summary:
+        'Whether two periods share a moment. It is written `(start, end or length) OVERLAPS (start, end or length)`.',
       body: (a: Decimal | null, aEnd: Decimal | string | null, b: Decimal | null, bEnd: Decimal | string | null) =>
         overlaps(period(a, aEnd), period(b, bEnd)),
     })),

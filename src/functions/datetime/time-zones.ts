@@ -15,7 +15,10 @@ export function offsetMicros(zone: Zone, instant: Decimal): number {
 function zoneOfInterval(value: string): Zone {
   const { months, days, micros } = intervalFields(value);
   if (months === 0 && days === 0) return new FixedZone(Number(micros / 1_000_000n));
-  throw sqlError('invalid_parameter_value', `interval time zone ${quoted(value)} must be finite, without months or days`);
+  throw sqlError(
+    'invalid_parameter_value',
+    `interval time zone ${quoted(value)} must be finite, without months or days`,
+  );
 }
 
 function toLocal(zone: Zone, instant: Decimal): Decimal {
@@ -32,7 +35,8 @@ function conversions(type: 'text' | 'interval', zoneOf: (value: string) => Zone)
     name: 'timezone',
     args: [type, isLocal ? 'timestamp' : 'timestamptz'],
     returns: isLocal ? 'timestamptz' : 'timestamp',
-    summary: 'Converts between an instant and what the clocks of a zone show. It is also written `value AT TIME ZONE zone`.',
+    summary:
+      'Converts between an instant and what the clocks of a zone show. It is also written `value AT TIME ZONE zone`.',
     inline(emit, [name, { form, value }]) {
       const constant = constantOf(name);
       if (!constant || form !== 'narrow' || type === 'interval') return undefined;

@@ -1,5 +1,13 @@
 import { helper, js } from '../../codegen/code.js';
-import { DAY_MICROS, HOUR_MICROS, MINUTE_MICROS, modulo, mondayOf, monthIndexOf, monthStart } from '../../types/calendar.js';
+import {
+  DAY_MICROS,
+  HOUR_MICROS,
+  MINUTE_MICROS,
+  modulo,
+  mondayOf,
+  monthIndexOf,
+  monthStart,
+} from '../../types/calendar.js';
 import { type Unit, unitNamed } from '../../types/datetime-input/words.js';
 import {
   checkedTimestamp,

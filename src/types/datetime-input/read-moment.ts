@@ -22,7 +22,9 @@ export function readOffset(text: string): Zone {
   const [, sign, first = '', second, third = '', rest] = parts;
   if (!sign) throw badFormat();
   const isPacked = second === undefined && rest === '' && first.length > 2;
-  const [hours, minutes, seconds] = (isPacked ? [first.slice(0, -2), first.slice(-2), 0] : [first, second ?? 0, third]).map(Number);
+  const [hours, minutes, seconds] = (
+    isPacked ? [first.slice(0, -2), first.slice(-2), 0] : [first, second ?? 0, third]
+  ).map(Number);
   if (hours > 15 || minutes < 0 || minutes > 59 || seconds < 0 || seconds > 59) throw offsetOverflow();
   if (rest !== '') throw badFormat();
   return new FixedZone((sign === '-' ? -1 : 1) * ((hours * 60 + minutes) * 60 + seconds));
