@@ -20,7 +20,7 @@ import { type Decimal, whole } from '../../types/decimal.js';
 import { sqlError, unsupported } from '../../types/errors.js';
 import { formatInterval, infinitySign, intervalFields, intervalOutOfRange } from '../../types/interval.js';
 import type { TypeName } from '../../types/sql-type.js';
-import { zoneNamed } from '../../types/zones/zone-names.js';
+import { regionNamed } from '../../types/zones/zone-names.js';
 import type { ScalarFunction } from '../scalar-function.js';
 import { unknownUnit, unsupportedUnit } from './fields.js';
 import { constantOf, splitOperand } from './kernels.js';
@@ -80,7 +80,7 @@ function truncateTimestamp(name: string, value: Decimal): Decimal {
 
 /** Below a day the result keeps the offset of the value. From a day up it has its own. */
 function truncateInZone(name: string, value: Decimal, zoneName: string): Decimal {
-  const zone = zoneNamed(zoneName);
+  const zone = regionNamed(zoneName);
   const grain = grainNamed(name, 'timestamptz');
   if (isInfiniteTimestamp(value)) return value;
   const offset = offsetMicros(zone, value);

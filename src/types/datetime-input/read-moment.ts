@@ -36,6 +36,8 @@ class MomentReader {
   private readonly seen = new Set<string>();
   private hours = 0;
   private pastHour = 0;
+  /** PostgreSQL lets this pass in a timestamp. */
+  private hasLargeField = false;
   private meridiem?: string;
   private zone = UTC;
   private zoneNeedsDate = false;
@@ -70,7 +72,7 @@ class MomentReader {
     if (this.meridiem && this.hours > 12) throw fieldOverflow();
     const hours = this.meridiem ? (this.hours % 12) + (this.meridiem === 'pm' ? 12 : 0) : this.hours;
     const micros = hours * HOUR_MICROS + this.pastHour;
-    if (this.timeOnly && micros > DAY_MICROS) throw fieldOverflow();
+    if (this.timeOnly && (this.hasLargeField || micros > DAY_MICROS)) throw fieldOverflow();
     if (this.timeOnly && !this.seen.has('time')) throw badFormat();
     if (days === undefined && (!this.timeOnly || this.zoneNeedsDate)) throw badFormat();
     return { days: days ?? 0, micros, zone: this.zone };
@@ -109,7 +111,7 @@ class MomentReader {
     const parts: (string | undefined)[] | null = /^(\d\d)(\d\d)(\d\d)?(\.\d*)?$/.exec(text);
     if (!parts) throw badFormat();
     const [hours, minutes, seconds] = parts.slice(1, 4).map((part) => Number(part ?? 0));
-    if (this.timeOnly && (minutes > 59 || seconds > 60)) throw fieldOverflow();
+    this.hasLargeField = minutes > 59 || seconds > 60;
     this.setTime(hours, (minutes * 60 + seconds) * 1e6 + fractionMicros(parts[4]));
   }
 

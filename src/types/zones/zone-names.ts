@@ -17,7 +17,7 @@ const MOSCOW_AT_FOUR = [toDays(2011, 3, 27) * 86_400 - 3600, toDays(2014, 10, 26
 const MSK: Zone = {
   isFixed: false,
   offsetAt: (instant) => (instant >= MOSCOW_AT_FOUR[0] && instant < MOSCOW_AT_FOUR[1] ? 4 : 3) * 3600,
-  offsetOfLocal: (local) => MSK.offsetAt(local - zoneNamed('europe/moscow').offsetOfLocal(local)),
+  offsetOfLocal: (local) => MSK.offsetAt(local - regionNamed('msk').offsetOfLocal(local)),
 };
 
 const zones = new LRUCache<string, Zone>({ max: 1000 });
@@ -66,4 +66,10 @@ export function zoneNamed(name: string): Zone {
   const zone = findZone(name);
   if (!zone) throw sqlError('invalid_parameter_value', `time zone ${quoted(name)} not recognized`);
   return zone;
+}
+
+/** Takes an abbreviation whose meaning has changed for the whole history of its region, summer time included. */
+export function regionNamed(name: string): Zone {
+  const zone = zoneNamed(name);
+  return zone === MSK ? zoneNamed('europe/moscow') : zone;
 }

@@ -59,8 +59,8 @@ const WORDS: Partial<Record<PatternName, readonly [Slot, readonly string[], numb
   MONTH: ['month', MONTH_NAMES, 1],
   MON: ['month', short(MONTH_NAMES), 1],
   RM: ['month', ROMAN_MONTHS, 1],
-  DAY: ['weekday', DAY_NAMES, 1],
-  DY: ['weekday', short(DAY_NAMES), 1],
+  DAY: ['weekday', DAY_NAMES, 0],
+  DY: ['weekday', short(DAY_NAMES), 0],
 };
 
 const GREGORIAN = /^(D+|MM|MON|MONTH|RM|W+|Y.*)$/;
@@ -156,6 +156,8 @@ class Scanner {
     if (index < 0) throw this.invalid(pattern);
     this.at += words[index].length;
     this.set(slot, first + index, pattern);
+    // PostgreSQL counts from 1 only after it has looked for a conflict.
+    if (slot === 'weekday') this.found.weekday++;
   }
 
   private zone(pattern: Pattern): void {
