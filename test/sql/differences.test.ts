@@ -11,8 +11,6 @@ const DIFFERENCES: [sql: string, postgres: string, dogear: string, params?: stri
   ['SELECT 10 / x FROM (VALUES (0), (2)) v (x) OFFSET 1', '22012', '5'],
   ['SELECT count(*) FROM (VALUES (1), (2)) a (x) FULL JOIN (VALUES (1), (2)) b (y) ON x < y', '0A000', '3'],
   ["SELECT date '300000-01-01' > timestamp '2020-01-01'", 'true', '22008'],
-  ["SELECT date 'January 8, 1999'", '1999-01-08', '22007'],
-  ["SELECT timestamptz '2020-01-01 00:00 EST'", '2020-01-01 05:00:00+00', '22007'],
   ['SELECT $1::numeric > 0 AND $1 = 2', 'false', '22P02', ['1.5']],
 ];
 
