@@ -26,7 +26,8 @@ export class DuckDb {
 
   /** The whole answer, still in DuckDB's own vectors. */
   read(sql: string) {
-    return this.connection.runAndReadAll(sql);
+    // TPC-DS query 90 names a subquery AT, a word that DuckDB reserves.
+    return this.connection.runAndReadAll(sql.replace(') AT,', ') "at",'));
   }
 
   async result(sql: string): Promise<Result> {
