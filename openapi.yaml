@@ -636,9 +636,10 @@ components:
     Progress: { type: number, minimum: 0, maximum: 1, description: An estimate of the share of the work that is done. }
     Count: { type: integer, minimum: 0 }
     Value:
-      type: [string, number, boolean, 'null']
+      type: [string, number, boolean, array, object, 'null']
       description: |
         A numeric, a bigint beyond ±(2^53 − 1), NaN and the infinities are strings. Dates and times are ISO 8601.
+        An interval, uuid or bytea is PostgreSQL's text. Arrays, json and jsonb are natural JSON values.
     Parameters:
       type: array
       description: The values of `$1`, `$2` and so on. A number keeps all its digits.
@@ -651,7 +652,7 @@ components:
         required: [name, type]
         properties:
           name: { type: string }
-          type: { type: string, examples: [bigint, 'numeric(10,2)'] }
+          type: { type: string, examples: [bigint, 'numeric(10,2)', 'text[]'] }
     Query:
       type: object
       description: Each option means what the query parameter of its name means.

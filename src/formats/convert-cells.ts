@@ -73,7 +73,7 @@ function quickReader({ name, modifiers }: SqlType): QuickReader | undefined {
 /** An error in a cell, and its row. */
 export type CellErrorHandler = (error: DogearError, row: number) => never;
 
-/** Reads a file's cells as a type. An empty cell is NULL in every type but text. */
+/** Reads a file's cells as a type. An empty cell is NULL in every type but the strings. */
 export function convertCells(cells: TextColumn, type: SqlType, fail: CellErrorHandler): Column {
   const { storage, category } = TYPES[type.name];
   if (category === 'string' && !type.modifiers) return cells;

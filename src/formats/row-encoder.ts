@@ -2,14 +2,17 @@ import { type Code, compile, helper, js } from '../codegen/code.js';
 import { accessColumn, columnShape } from '../codegen/column-access.js';
 import { type Operand, shownScale } from '../codegen/emitter.js';
 import { DAY_MICROS, formatTimestamp } from '../types/datetime.js';
-import { type Decimal, formatDecimal } from '../types/decimal.js';
+import type { Decimal } from '../types/decimal.js';
 import { formatFloating } from '../types/float.js';
-import { type TypeName, TYPES } from '../types/sql-type.js';
-import type { Batch } from '../vector/batch.js';
-import { type Column, columnOf, isNarrow } from '../vector/column.js';
-import type { ByteSink } from './byte-sink.js';
+import { type ElementType, type TypeName, TYPES } from '../types/sql-type.js';
+import { formatClock } from '../types/time.js';
+import { type Batch, batchOf } from '../vector/batch.js';
+import { type Column, columnOf, isNarrow, type TextColumn, textColumn } from '../vector/column.js';
+import { TextBuilder } from '../vector/text-entries.js';
+import { elementsOf } from './array-elements.js';
+import { ByteSink } from './byte-sink.js';
 import { writeAscii, writeDate, writeDecimal, writeInteger, writeShortDouble, writeTime } from './write-numbers.js';
-import { TEXT_EXPANSION, writeCsvText, writeJsonText, writeRaw } from './write-text.js';
+import { TEXT_EXPANSION, writeCsvText, writeJsonLine, writeJsonText, writeRaw } from './write-text.js';
 
 /** How rows are spelled. */
 export interface RowSyntax {
@@ -36,6 +39,10 @@ function constant(text: string): Code {
   return js`${stores} at += ${bytes.length};`;
 }
 
+function writeTimeOfDay(view: DataView, at: number, micros: number): number {
+  return writeAscii(view, at, formatClock(Math.floor(micros / 36e8), micros % 36e8));
+}
+
 function writeFloat(view: DataView, at: number, value: number, single: number, json: number): number {
   const text = formatFloating(value, single === 1 ? 'real' : 'double precision');
   return writeAscii(view, at, json === 1 && !Number.isFinite(value) ? `"${text}"` : text);
@@ -44,6 +51,7 @@ function writeFloat(view: DataView, at: number, value: number, single: number, j
 /** Writes the rows of a result with one kernel, generated for the forms of each batch's columns. */
 export class RowEncoder {
   private readonly kernels = new Map<string, Kernel>();
+  private readonly elementEncoders = new Map<ElementType, RowEncoder>();
   private readonly json: boolean;
 
   constructor(
@@ -63,12 +71,30 @@ export class RowEncoder {
     return kernel(columns, batch.length, sink, stopAt);
   }
 
-  /** A wide column is turned into its final text first. */
+  /** Arrays as JSON, with each element spelled as it would be in a column. */
+  private jsonArrays(arrays: TextColumn, type: ElementType): TextColumn {
+    let encoder = this.elementEncoders.get(type);
+    if (!encoder)
+      this.elementEncoders.set(type, (encoder = new RowEncoder([type], { ...this.syntax, punctuation: ['', '\n'] })));
+    const { column, lengths } = elementsOf(arrays, type);
+    const sink = new ByteSink();
+    encoder.write(batchOf([column], column.values.length), sink, Infinity);
+    const lines = sink.contents().toString().split('\n');
+    sink.release();
+    const builder = new TextBuilder(lengths.length);
+    let end = 0;
+    for (const length of lengths) builder.pushString(`[${lines.slice(end, (end += length)).join(',')}]`);
+    return textColumn(builder.entries(), arrays.nulls);
+  }
+
+  /** A wide column, and in JSON an array, is turned into its final text first. */
   private spelledOut(column: Column, type: TypeName): Column {
+    const { element } = TYPES[type];
+    if (element && this.json) return this.jsonArrays(column as TextColumn, element);
     if (column.form !== 'wide') return column;
     const spell = (value: Decimal) => {
-      const isTime = TYPES[type].category === 'datetime';
-      const text = isTime ? formatTimestamp(value, 'T', type === 'timestamptz' ? 'Z' : '') : formatDecimal(value);
+      const isTime = type === 'timestamp' || type === 'timestamptz';
+      const text = isTime ? formatTimestamp(value, 'T', type === 'timestamptz' ? 'Z' : '') : TYPES[type].format(value);
       const bare = !this.json || (type === 'bigint' && !this.syntax.bigintsAsStrings && isNarrow(value));
       return bare ? text : `"${text}"`;
     };
@@ -83,6 +109,8 @@ export class RowEncoder {
     if (operand.form === 'bytes') {
       const text = js`source${position}, start${position}, end${position}`;
       if (TYPES[type].storage !== 'text') return { code: write(writeRaw, text) };
+      if (json && (type === 'json' || type === 'jsonb' || TYPES[type].element))
+        return { code: write(writeJsonLine, text) };
       if (json) return { open: quote, code: write(writeJsonText, text), close: quote };
       return { code: write(writeCsvText, js`${text}, ${Number(syntax.values === 'csv')}`) };
     }
@@ -111,6 +139,8 @@ export class RowEncoder {
         };
       case 'date':
         return { open: quote, code: write(writeDate, value), close: quote };
+      case 'time':
+        return { open: quote, code: write(writeTimeOfDay, value), close: quote };
       case 'timestamp':
       case 'timestamptz':
         // The value is split here because passing a large double to a function allocates.

@@ -14,6 +14,12 @@ export function writeRaw(view: DataView, at: number, source: DataView, start: nu
   return at + end - start;
 }
 
+/** Valid JSON has line breaks only between its tokens, where a space does as well. */
+export function writeJsonLine(view: DataView, at: number, source: DataView, start: number, end: number): number {
+  for (let from = start; from < end; from++) view.setUint8(at + from - start, Math.max(source.getUint8(from), 0x20));
+  return at + end - start;
+}
+
 /** Non-zero if one of the four bytes is a control character, a quote or a backslash. */
 function needsJsonEscape(word: number): number {
   // The XOR turns a quote into 0x20 and keeps control characters below that.

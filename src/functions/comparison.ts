@@ -22,6 +22,12 @@ export function isComparison(name: string): name is Comparison {
   return Object.hasOwn(COMPARISONS, name);
 }
 
+/** Whether a comparison holds for two values whose order is negative, zero or positive. */
+export function holdsForOrder(name: Comparison, order: number): boolean {
+  const { test, swap, negate = false } = COMPARISONS[name];
+  return (test === 'equal' ? order === 0 : swap ? order > 0 : order < 0) !== negate;
+}
+
 /** Code for 1 or 0, without branches where the form allows. */
 function compare(emit: Emitter, test: 'equal' | 'less', a: Operand, b: Operand, storage: Storage): Code {
   const holds = (x: Code, y: Code) => (test === 'equal' ? js`+(${x} === ${y})` : js`+(${x} < ${y})`);

@@ -1,13 +1,13 @@
-import { arrayOf, ELEMENT_TYPES, orderedText, type TypeName, TYPES } from '../types/sql-type.js';
+import { arrayOf, orderedText, type TypeName, TYPES } from '../types/sql-type.js';
 import type { AggregateFunction } from './aggregate-function.js';
+import { COMPARABLE_ELEMENTS } from './arrays/items.js';
 import { polymorphic } from './polymorphic.js';
 import type { ScalarFunction } from './scalar-function.js';
 
 // `min` and `max` beyond numbers, text and dates. A type that compares by a key is aggregated as text that has the key
 // in front, the value next, and the key's length at the end.
 
-const ORDERED_ELEMENTS = ELEMENT_TYPES.filter((type) => !TYPES[type].incomparable);
-const KEYED: readonly TypeName[] = ['interval', 'bpchar', ...ORDERED_ELEMENTS.map(arrayOf)];
+const KEYED: readonly TypeName[] = ['interval', 'bpchar', ...COMPARABLE_ELEMENTS.map(arrayOf)];
 const WITH_KEY = 'with key';
 
 function withoutKeyName(type: TypeName): string {
@@ -36,5 +36,5 @@ function extreme(kind: 'min' | 'max', type: TypeName): Pick<AggregateFunction, '
 
 export const EXTREMES: readonly AggregateFunction[] = (['min', 'max'] as const).flatMap((name) => [
   ...(['time', 'interval', 'bpchar', 'bytea'] as const).map((type) => ({ name, args: [type], ...extreme(name, type) })),
-  ...polymorphic({ name, args: ['anyarray'] }, (element) => extreme(name, arrayOf(element)), ORDERED_ELEMENTS),
+  ...polymorphic({ name, args: ['anyarray'] }, (element) => extreme(name, arrayOf(element)), COMPARABLE_ELEMENTS),
 ]);

@@ -6,7 +6,7 @@ function concrete(declared: TypeName | Placeholder, element: ElementType): TypeN
   return declared === 'anyelement' || declared === 'anycompatible' ? element : declared;
 }
 
-interface Declaration extends Omit<Signature, 'args' | 'generic'> {
+export interface Declaration extends Omit<Signature, 'args' | 'generic'> {
   readonly args: readonly (TypeName | Placeholder)[];
 }
 

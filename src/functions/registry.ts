@@ -2,11 +2,14 @@ import type { TypeName } from '../types/sql-type.js';
 import type { AggregateFunction } from './aggregate-function.js';
 import { AGGREGATES } from './aggregates/index.js';
 import { arrayCasts } from './arrays/casts.js';
+import { ARRAYS } from './arrays/index.js';
+import { BINARY } from './binary.js';
 import { type Cast, CAST_CONTEXTS, type CastContext, CASTS, FITS, isCast, PRINTS } from './casts.js';
 import { COMPARISON, KEYED_COMPARISON, KEYS, NOT } from './comparison.js';
 import { DATETIME } from './datetime/index.js';
 import { EXTREME_FUNCTIONS, EXTREMES } from './extremes.js';
 import type { FunctionGroup } from './function-group.js';
+import { JSON_FUNCTIONS } from './json/index.js';
 import { MATH } from './math/index.js';
 import { paddedOverloads } from './padded.js';
 import type { ScalarFunction } from './scalar-function.js';
@@ -24,6 +27,9 @@ export const GROUPS: readonly FunctionGroup[] = [
   MATH,
   TEXT,
   DATETIME,
+  ARRAYS,
+  JSON_FUNCTIONS,
+  BINARY,
   SERIES,
   AGGREGATES,
 ];

@@ -13,7 +13,8 @@ function tableColumn(expression: Expression, columns: readonly Attribute[]): num
   if (expression.kind === 'column') return columns.findIndex(({ id }) => id === expression.column);
   if (expression.kind !== 'call' || expression.name !== castName(expression.type)) return -1;
   const [arg] = expression.args;
-  const lossless = TYPES[expression.type].storage !== 'float' && findCast(arg.type, expression.type, 'implicit');
+  const { storage, key } = TYPES[expression.type];
+  const lossless = storage !== 'float' && !key && findCast(arg.type, expression.type, 'implicit');
   return lossless ? tableColumn(arg, columns) : -1;
 }
 

@@ -1,9 +1,10 @@
-import { call, type Expression, literal, literalValue } from '../expressions/expression.js';
+import { call, type Expression, type Literal, literal, literalValue } from '../expressions/expression.js';
 import { evaluateConstant } from '../expressions/kernel.js';
 import { type CastContext, FIT } from '../functions/casts.js';
 import { exactOverload, findCast } from '../functions/registry.js';
 import { hasCode, sqlError } from '../types/errors.js';
 import { type SqlType, type TypeName, TYPES, type Value } from '../types/sql-type.js';
+import { textAs } from './parameters.js';
 
 function constantValue(expression: Expression): Value | null {
   if (expression.kind !== 'call') return evaluateConstant(expression);
@@ -31,12 +32,16 @@ export function canCoerce(from: TypeName, to: TypeName, context: CastContext = '
   return from === to || from === 'unknown' || findCast(from, to, context) !== undefined;
 }
 
+/** The modifiers can decide how the text is read, as the fields of an interval type do. */
+function typedLiteral(untyped: Literal, { name, modifiers }: SqlType): Literal {
+  const text = textAs(untyped, name);
+  return literal(text === null ? null : TYPES[name].parse(text, modifiers), name);
+}
+
 export function coerce(expression: Expression, to: TypeName, context: CastContext = 'implicit'): Expression {
   const from = expression.type;
   if (from === to) return expression;
-  if (expression.kind === 'literal' && from === 'unknown') {
-    return literal(literalValue({ ...expression, type: to }), to);
-  }
+  if (expression.kind === 'literal' && from === 'unknown') return typedLiteral(expression, { name: to });
   const cast = findCast(from, to, context);
   if (!cast) throw sqlError('cannot_coerce', `cannot cast type ${from} to ${to}`);
   return fold(call(cast.name, expression));
@@ -45,9 +50,8 @@ export function coerce(expression: Expression, to: TypeName, context: CastContex
 /** Coerces, then applies the modifiers of the type. */
 export function coerceAndFit(expression: Expression, { name, modifiers }: SqlType, context: CastContext): Expression {
   if (!modifiers) return coerce(expression, name, context);
-  // The fields of an interval type decide how its literal is read.
-  const text = expression.kind === 'literal' && expression.type === 'unknown' ? expression.text : null;
-  const value = text === null ? coerce(expression, name, context) : literal(TYPES[name].parse(text, modifiers), name);
+  const isUntyped = expression.kind === 'literal' && expression.type === 'unknown';
+  const value = isUntyped ? typedLiteral(expression, { name, modifiers }) : coerce(expression, name, context);
   const numbers = [modifiers[0], modifiers.at(1) ?? 0].map((modifier) => literal(modifier, 'integer'));
   return fold(call(FIT, value, literal(Number(context === 'explicit'), 'boolean'), ...numbers));
 }

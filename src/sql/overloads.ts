@@ -95,6 +95,8 @@ export function resolveCall<T extends Signature>(
         args.every((type, at) => !type || canCoerce(tried[at], type)) && isInstanceFor(overload, tried),
     );
   const candidates = bestOverloads(accepting, types);
+  if (candidates.length > 0 && candidates.every(({ overload }) => overload.generic))
+    checkDetermined(candidates[0].overload, types);
   if (candidates.length > 1) {
     throw sqlError('ambiguous_function', `${written} is not unique`, { hint: 'Add a cast, such as $1::integer.' });
   }
@@ -104,7 +106,6 @@ export function resolveCall<T extends Signature>(
     });
   }
   const [{ overload, wanted }] = candidates;
-  checkDetermined(overload, types);
   const converted = given.map((arg, at) => {
     const through = convertsAt(overload, at);
     return through ? callFunction(through, [settled(arg)]) : coerce(arg, wanted[at]);

@@ -7,7 +7,7 @@ import { callOperator, resolveOperator } from './overloads.js';
 // SQL's special forms of comparison, in terms of simpler expressions.
 
 /** Up to this many comparisons are faster than a lookup in a set. */
-const SHORT_LIST = 8;
+export const SHORT_LIST = 8;
 
 export function negated(predicate: Expression, negate: boolean): Expression {
   return negate ? fold(not(predicate)) : predicate;

@@ -43,6 +43,12 @@ function scalarEnd(text: string, start: number): number {
   }
 }
 
+/** Refuses to go below `depth` levels. Each level may cost a pass over the text, so a long one gets fewer. */
+export function checkJsonDepth(depth: number, text: string): void {
+  const most = Math.min(LIMITS.jsonDepth, Math.floor(LIMITS.jsonDepthBytes / text.length));
+  if (depth >= most) throw limitError('statement_too_complex', `this JSON is nested more than ${most} levels deep`);
+}
+
 /** Checks a document and builds a value from it, from the leaves up. */
 export function readJson<T>(text: string, builder: JsonBuilder<T>): T {
   let at = skipSpace(text, 0);
@@ -57,9 +63,7 @@ export function readJson<T>(text: string, builder: JsonBuilder<T>): T {
     return written;
   };
   const list = <Entry>(close: string, entry: (depth: number) => Entry, depth: number): Entry[] => {
-    if (depth >= LIMITS.jsonDepth) {
-      throw limitError('statement_too_complex', `JSON is nested more than ${LIMITS.jsonDepth} levels deep`);
-    }
+    checkJsonDepth(depth, text);
     const entries: Entry[] = [];
     if (takes(close)) return entries;
     do entries.push(entry(depth + 1));

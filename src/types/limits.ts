@@ -15,6 +15,10 @@ export const LIMITS = {
   recordBytes: 16 * 2 ** 20,
   /** Nesting of arrays and objects in a JSON value. */
   jsonDepth: 500,
+  /** A JSON value's depth times its length: 32 levels at 16 MB. */
+  jsonDepthBytes: 2 ** 29,
+  /** Pairs of parts that one `@>` on jsonb compares. */
+  jsonContainmentSteps: 20_000_000,
   /** The format of `to_char`, `to_date` or `to_timestamp`. */
   dateTemplateLength: 10_000,
   /** A series of timestamps in steps of months, which is computed all at once. */

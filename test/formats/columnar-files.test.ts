@@ -57,6 +57,21 @@ const CASES: [type: string, parquet: string, arrow: string, values: string[]][] 
   ],
   ['timestamp', 'TIMESTAMP', 'Timestamp<MICROSECOND>', [...MOMENTS, ...FAR_MOMENTS]],
   ['timestamptz', 'TIMESTAMP WITH TIME ZONE', 'Timestamp<MICROSECOND, UTC>', [...MOMENTS, ...FAR_MOMENTS]],
+  ['time', 'TIME', 'Time64<MICROSECOND>', ['00:00', '12:34:56.789012', '24:00']],
+  ['interval', 'VARCHAR', 'Utf8', ['0', '-1 year 2 days 0.000001 s']],
+  ['bpchar(3)', 'VARCHAR', 'Utf8', ['', 'é']],
+  ['uuid', 'UUID', 'Utf8', ['0'.repeat(32), 'f1e2d3c4-b5a6-4788-99aa-0123456789ab']],
+  ['bytea', 'BLOB', 'Binary', ['', '\\x00ff2d', 'x'.repeat(100)]],
+  ['json', 'JSON', 'Utf8', ['null', '{"a":\n1e400}']],
+  ['jsonb', 'JSON', 'Utf8', ['[]', '{"é": [1.50]}']],
+  ['integer[]', 'INTEGER[]', 'List<Int32>', ['{}', '{NULL}', '{1,NULL,-2147483648}', `{${range(20).join()}}`]],
+  ['boolean[]', 'BOOLEAN[]', 'List<Bool>', ['{}', '{t,NULL,f}']],
+  ['text[]', 'VARCHAR[]', 'List<Utf8>', ['{}', '{"",NULL,"NULL","a,b",a,a,a,a,a,a}']],
+  ['numeric[]', 'VARCHAR[]', 'List<Utf8>', ['{1.50,NULL,NaN}']],
+  ['numeric[](20,2)', 'DECIMAL(20,2)[]', 'List<Decimal[20e+2]>', ['{}', '{-1.5,NULL}']],
+  ['timestamp[]', 'TIMESTAMP[]', 'List<Timestamp<MICROSECOND>>', ['{2024-02-29,NULL,infinity}']],
+  ['uuid[]', 'UUID[]', 'List<Utf8>', ['{}', '{NULL,f1e2d3c4-b5a6-4788-99aa-0123456789ab}']],
+  ['bytea[]', 'BLOB[]', 'List<Binary>', ['{a,NULL,""}']],
 ];
 
 function declare(written: string, name = written): ResultColumn {
@@ -87,7 +102,7 @@ const batches = fc.integer({ min: 1, max: 40 }).chain((length) => {
   const array = <T>(item: fc.Arbitrary<T>) => fc.array(item, { minLength: length, maxLength: length });
   const columns = COLUMNS.map((column, position) => {
     const edges = fc.subarray(CASES[position][3], { minLength: 1 }).chain((texts) => array(fc.constantFrom(...texts)));
-    const ordinary = /^(int|bigint|real|double|numeric$|numeric\((9|1|38,10)|text)/.test(column.name)
+    const ordinary = /^(integer$|bigint|real|double|numeric$|numeric\((9|1|38,10)|text$)/.test(column.name)
       ? [array(fc.integer({ min: -999_999, max: 999_999 }).map(String))]
       : [];
     const nulls = fc.oneof(fc.constant(null), array(fc.nat(1)), array(fc.constant(1)));

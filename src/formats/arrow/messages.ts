@@ -7,7 +7,7 @@ import { encodeSchema } from '@uwdata/flechette/src/encode/schema.js';
 import { MemorySink } from '@uwdata/flechette/src/encode/sink.js';
 import type { ResultColumn } from '../../plan/logical.js';
 import { ARROW_TYPES } from '../../storage/arrow-buffers.js';
-import { requireColumns, valueType } from '../columnar/value-type.js';
+import { elementColumn, requireColumns, valueType } from '../columnar/value-type.js';
 
 // The metadata of Arrow's IPC format.
 
@@ -19,16 +19,20 @@ export const END_OF_STREAM = Uint8Array.of(255, 255, 255, 255, 0, 0, 0, 0);
 export type BatchLayout = Parameters<typeof encodeRecordBatch>[1];
 export type Block = Parameters<typeof writeFooter>[3][number];
 
+const OTHER_TYPES = { json: arrow.utf8(), uuid: arrow.utf8(), bytea: arrow.binary() };
+
+function arrowType(column: ResultColumn): arrow.DataType {
+  const element = elementColumn(column);
+  if (element) return arrow.list(arrow.field('item', arrowType(element)));
+  const type = valueType(column);
+  return type.kind === 'decimal'
+    ? arrow.decimal128(type.precision, type.scale)
+    : { ...ARROW_TYPES, ...OTHER_TYPES }[type.kind];
+}
+
 function schemaOf(columns: readonly ResultColumn[]): arrow.Schema {
   requireColumns(columns, 'Arrow');
-  const fields = columns.map((column) => {
-    const type = valueType(column);
-    return arrow.field(
-      column.name,
-      type.kind === 'decimal' ? arrow.decimal128(type.precision, type.scale) : ARROW_TYPES[type.kind],
-    );
-  });
-  return { fields };
+  return { fields: columns.map((column) => arrow.field(column.name, arrowType(column))) };
 }
 
 function built(write: (builder: Builder) => void): Uint8Array {

@@ -5,11 +5,12 @@ import type { Batch } from '../../vector/batch.js';
 import type { TextColumn } from '../../vector/column.js';
 import { asBuffer, TextBuilder } from '../../vector/text-entries.js';
 import { FixedValues, type Width } from '../columnar/fixed-values.js';
+import { ListValues } from '../columnar/list-values.js';
 import { RowCollector } from '../columnar/row-collector.js';
-import { requireColumns, type ValueType, valueType } from '../columnar/value-type.js';
+import { elementColumn, requireColumns, type ValueType, valueType } from '../columnar/value-type.js';
 import { batchMetadata } from './messages.js';
 
-const WIDTHS: Readonly<Record<Exclude<ValueType['kind'], 'text'>, Width>> = {
+const WIDTHS: Readonly<Partial<Record<ValueType['kind'], Width>>> = {
   boolean: 1,
   smallint: 2,
   integer: 4,
@@ -72,16 +73,46 @@ function textBuffers({ builder }: TextValues, nulls: Uint8Array | null): BodyBuf
   return [copied(asBuffer(ends)), copied(bytes)];
 }
 
+type Values = FixedValues | TextValues | ListValues<FixedValues | TextValues>;
+
+function plainValues(column: ResultColumn): FixedValues | TextValues {
+  const width = WIDTHS[valueType(column).kind];
+  return width ? new FixedValues(column, width) : new TextValues();
+}
+
+/** One array of a record batch. */
+interface Node {
+  readonly length: number;
+  readonly nullCount: number;
+  readonly buffers: readonly BodyBuffer[];
+}
+
+/** A column's node, and for a list that of its elements after it. */
+function nodesOf(values: Values, rows: number, nulls: Uint8Array | null): Node[] {
+  const validity = copied(nulls ? packBits(nulls, 0) : new Uint8Array(0));
+  const node = (...buffers: BodyBuffer[]) => ({
+    length: rows,
+    nullCount: rows - values.count,
+    buffers: [validity, ...buffers],
+  });
+  if (values instanceof TextValues) return [node(...textBuffers(values, nulls))];
+  if (values instanceof FixedValues) return [node(fixedBuffer(values, rows, nulls))];
+  const { lengths, elements } = values;
+  const ends = new Int32Array(rows + 1);
+  for (let row = 0, list = 0; row < rows; row++) ends[row + 1] = ends[row] + (nulls?.[row] ? 0 : lengths[list++]);
+  return [node(copied(asBuffer(ends))), ...nodesOf(values.values, elements.rows, elements.nulls(0))];
+}
+
 /** Collects rows, and writes them as one record batch message. */
 export class RecordBatchWriter {
-  private readonly values: (FixedValues | TextValues)[];
+  private readonly values: Values[];
   private readonly collector: RowCollector;
 
   constructor(columns: readonly ResultColumn[], maxBytes: number) {
     requireColumns(columns, 'Arrow');
     this.values = columns.map((column) => {
-      const { kind } = valueType(column);
-      return kind === 'text' ? new TextValues() : new FixedValues(column, WIDTHS[kind]);
+      const element = elementColumn(column);
+      return element ? new ListValues(element, plainValues(element)) : plainValues(column);
     });
     this.collector = new RowCollector(columns, this.values, maxBytes);
   }
@@ -102,17 +133,10 @@ export class RecordBatchWriter {
   /** Writes into the zeroed bytes that `allocate` gives, which start on a multiple of 8. */
   write(allocate: (length: number) => Uint8Array): { bytes: Uint8Array; metadataLength: number } {
     const { rows } = this.collector;
-    const buffers = this.values.flatMap((values, position) => {
-      const nulls = this.collector.nulls(position);
-      const validity = copied(nulls ? packBits(nulls, 0) : new Uint8Array(0));
-      return [
-        validity,
-        ...(values instanceof TextValues ? textBuffers(values, nulls) : [fixedBuffer(values, rows, nulls)]),
-      ];
-    });
+    const nodes = this.values.flatMap((values, position) => nodesOf(values, rows, this.collector.nulls(position)));
+    const buffers = nodes.flatMap((node) => node.buffers);
     let bodyLength = 0;
     const regions = buffers.map(({ length }) => ({ offset: (bodyLength += padded(length)) - padded(length), length }));
-    const nodes = this.values.map(({ count }) => ({ length: rows, nullCount: rows - count }));
     const metadata = batchMetadata({ nodes, regions, variadic: [] }, bodyLength);
 
     const bytes = allocate(metadata.length + bodyLength);

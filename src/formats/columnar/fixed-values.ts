@@ -5,6 +5,7 @@ import { type Decimal, formatDecimal, isSpecial, round } from '../../types/decim
 import { quoted, sqlError } from '../../types/errors.js';
 import { type Column, type ExactColumn, MAX_NARROW_SCALE, rescale, toWide } from '../../vector/column.js';
 import { asBuffer } from '../../vector/text-entries.js';
+import { decodedBytes } from './binary-values.js';
 import { valueType } from './value-type.js';
 
 export type Width = 1 | 2 | 4 | 8 | 16;
@@ -51,7 +52,7 @@ function floats(values: Float64Array, width: Width): ArrayBufferView {
   return result;
 }
 
-/** Collects values that are not NULL, as little-endian numbers of `width` bytes. A boolean is one byte. */
+/** Collects values that are not NULL, as little-endian numbers of `width` bytes. A boolean is one byte, and a uuid its own 16. */
 export class FixedValues {
   count = 0;
   private readonly chunks: Buffer[] = [];
@@ -85,7 +86,7 @@ export class FixedValues {
       case 'float':
         return floats(column.values, this.width);
       case 'text':
-        throw new Error('text has no fixed width');
+        return decodedBytes(column).entries.bytes;
       default:
         return this.encodeExact(column);
     }

@@ -4,6 +4,7 @@ import { withRoom } from '../../vector/column-builder.js';
 import type { Column, TextColumn } from '../../vector/column.js';
 import { scratchInts } from '../../vector/scratch.js';
 import { totalLength } from '../../vector/text-entries.js';
+import { decodedBytes } from './binary-values.js';
 import { numericText } from './numeric-text.js';
 import { valueType } from './value-type.js';
 
@@ -43,7 +44,7 @@ export class RowCollector {
   private readonly spelled: number[];
 
   constructor(
-    columns: readonly ResultColumn[],
+    private readonly columns: readonly ResultColumn[],
     private readonly collectors: readonly ValueCollector[],
     private readonly maxBytes: number,
   ) {
@@ -63,10 +64,10 @@ export class RowCollector {
     const { columns, length } = this.admit(this.withNumericText(batch));
     columns.forEach((column, position) => {
       const { nulls } = column;
-      if (!nulls?.includes(1)) return this.collectors[position].append({ ...column, nulls: null });
+      if (!nulls?.includes(1)) return this.append(position, { ...column, nulls: null });
       const flags = (this.flags[position] = withRoom(this.flags[position] ?? new Uint8Array(0), this.rows + length));
       flags.set(nulls, this.rows);
-      this.collectors[position].append(withoutNulls(column, nulls));
+      this.append(position, withoutNulls(column, nulls));
     });
     this.rows += length;
     return length;
@@ -76,6 +77,11 @@ export class RowCollector {
   nulls(position: number): Uint8Array | null {
     const flags = this.flags[position];
     return flags && withRoom(flags, this.rows).subarray(0, this.rows);
+  }
+
+  private append(position: number, values: Column): void {
+    const isBinary = this.columns[position].type === 'bytea';
+    this.collectors[position].append(isBinary ? decodedBytes(values as TextColumn) : values);
   }
 
   /** A numeric can have over 100,000 digits, so this may give only the leading rows. */

@@ -22,12 +22,17 @@ type PlainKind =
   | 'time'
   | 'timestamp'
   | 'timestamptz'
-  | 'text';
+  | 'text'
+  | 'json'
+  | 'uuid'
+  | 'bytea';
 
-/** What a result column becomes in Parquet and Arrow. It depends on the declared type alone, never on the values. */
+/** What a result column that is not an array becomes in Parquet and Arrow. It depends on the declared type alone, never on the values. */
 export type ValueType = DecimalType | { readonly kind: PlainKind };
 
 export function valueType({ type, modifiers }: ResultColumn): ValueType {
+  if (type === 'json' || type === 'jsonb') return { kind: 'json' };
+  if (type === 'uuid' || type === 'bytea') return { kind: type };
   if (TYPES[type].storage === 'text') return { kind: 'text' };
   if (type !== 'numeric') return { kind: type as PlainKind };
   if (!modifiers) return { kind: 'text' };
@@ -35,6 +40,12 @@ export function valueType({ type, modifiers }: ResultColumn): ValueType {
   const scale = Math.max(modifiers[1], 0);
   const precision = Math.max(modifiers[0] - modifiers[1], 0) + scale;
   return precision <= MAX_PRECISION ? { kind: 'decimal', precision, scale } : { kind: 'text' };
+}
+
+/** The elements of an array column, as a column of their own. */
+export function elementColumn(column: ResultColumn): ResultColumn | undefined {
+  const { element } = TYPES[column.type];
+  return element && { ...column, type: element };
 }
 
 export function requireColumns(columns: readonly ResultColumn[], format: string): void {

@@ -28,9 +28,22 @@ export function writeLevels(page: ByteSink, rows: number, nulls: Uint8Array | nu
 /** Codes into a dictionary of up to 2^16 entries: their width in bits, then one bit-packed run. */
 export function writeCodes(page: ByteSink, codes: Int32Array, entries: number): void {
   const width = Math.max(1, 32 - Math.clz32(entries - 1));
+  page.reserve(1);
+  page.bytes[page.length++] = width;
+  writePacked(page, codes, width);
+}
+
+/** Repetition or definition levels of `width` bits, after their length. */
+export function writeListLevels(page: ByteSink, levels: Int32Array, width: number): void {
+  page.reserve(4);
+  const start = (page.length += 4);
+  writePacked(page, levels, width);
+  page.view.setInt32(start - 4, page.length - start, true);
+}
+
+function writePacked(page: ByteSink, codes: Int32Array, width: number): void {
   const groups = Math.ceil(codes.length / 8);
   page.reserve(16 + groups * width);
-  page.bytes[page.length++] = width;
   writeVarint(page, groups * 2 + 1);
   const { view } = page;
   let at = page.length;

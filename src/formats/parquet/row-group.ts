@@ -6,12 +6,13 @@ import { packBits } from '../../storage/arrow-buffers.js';
 import type { Batch } from '../../vector/batch.js';
 import { ByteSink } from '../byte-sink.js';
 import { FixedValues } from '../columnar/fixed-values.js';
+import { ListValues } from '../columnar/list-values.js';
 import { RowCollector } from '../columnar/row-collector.js';
-import { requireColumns } from '../columnar/value-type.js';
+import { elementColumn, requireColumns } from '../columnar/value-type.js';
 import type { PartWriter } from '../file-format.js';
 import { type Bounds, int32Bounds, int64Bounds } from './bounds.js';
-import { writeBytes, writeCodes, writeLevels, writePlainText } from './encodings.js';
-import { type PhysicalType, schemaElement } from './schema.js';
+import { writeBytes, writeCodes, writeLevels, writeListLevels, writePlainText } from './encodings.js';
+import { leafElement } from './schema.js';
 import { TextValues } from './text-values.js';
 
 /** What the footer needs of one column of a row group. Lengths include the pages' headers. */
@@ -20,10 +21,13 @@ export interface ChunkNote {
   readonly uncompressed: number;
   /** The length of the dictionary page, if there is one. */
   readonly dictionary?: number;
+  /** Of an array: its elements, and one more for each row that has none. */
+  readonly levels?: number;
   readonly nulls: number;
   readonly bounds?: Bounds;
 }
 
+type Leaf = ReturnType<typeof leafElement>;
 type PageHeader = Parameters<typeof writePageHeader>[1];
 
 const WIDTHS = { BOOLEAN: 1, INT32: 4, FLOAT: 4, INT64: 8, DOUBLE: 8, FIXED_LEN_BYTE_ARRAY: 16 } as const;
@@ -47,13 +51,17 @@ class Chunk {
 }
 
 /** Appends values in the plain encoding. Gives the bounds of integers, by which readers skip row groups. */
-function writePlain(page: ByteSink, values: FixedValues, type: PhysicalType): Bounds | undefined {
+function writePlain(
+  page: ByteSink,
+  values: FixedValues,
+  { type, converted_type: converted }: Leaf,
+): Bounds | undefined {
   if (type === 'BOOLEAN') return void writeBytes(page, packBits(values.copyTo(new Uint8Array(values.count)), 1));
   page.reserve(values.count * values.width);
   const bytes = values.copyTo(page.bytes.subarray(page.length));
   page.length += bytes.length;
   // Decimals of this type alone are big-endian.
-  if (type === 'FIXED_LEN_BYTE_ARRAY') {
+  if (type === 'FIXED_LEN_BYTE_ARRAY' && converted === 'DECIMAL') {
     for (let start = 0; start < bytes.length; start += 16) {
       for (let low = start, high = start + 15; low < high; low++, high--) {
         const byte = bytes[low];
@@ -66,18 +74,48 @@ function writePlain(page: ByteSink, values: FixedValues, type: PhysicalType): Bo
   return type === 'INT32' ? int32Bounds(bytes) : type === 'INT64' ? int64Bounds(bytes) : undefined;
 }
 
+/** How much of a list's path is present at one place. */
+const DEFINED = { nothing: 0, list: 1, place: 2, element: 3 };
+
+/** Appends the repetition and definition levels of a list column, and returns how many there are of each. */
+function writeListShape(
+  page: ByteSink,
+  { lengths, elements }: ListValues<FixedValues | TextValues>,
+  rows: number,
+  nulls: Uint8Array | null,
+): number {
+  const repeated = new Int32Array(rows + elements.rows);
+  const defined = new Int32Array(repeated.length);
+  const missing = elements.nulls(0);
+  let count = 0;
+  for (let row = 0, list = 0, element = 0; row < rows; row++) {
+    const length = nulls?.[row] ? 0 : lengths[list++];
+    if (length === 0) defined[count++] = nulls?.[row] ? DEFINED.nothing : DEFINED.list;
+    for (let at = 0; at < length; at++, element++) {
+      repeated[count] = Math.sign(at);
+      defined[count++] = missing?.[element] ? DEFINED.place : DEFINED.element;
+    }
+  }
+  writeListLevels(page, repeated.subarray(0, count), 1);
+  writeListLevels(page, defined.subarray(0, count), 2);
+  return count;
+}
+
 /** One row group, in which each column is one data page, after its dictionary if it has one. */
 export class RowGroupWriter implements PartWriter {
-  private readonly types: PhysicalType[];
-  private readonly values: (FixedValues | TextValues)[];
+  private readonly leaves: Leaf[];
+  private readonly values: (FixedValues | TextValues | ListValues<FixedValues | TextValues>)[];
   private readonly collector: RowCollector;
 
   constructor(columns: readonly ResultColumn[], maxBytes: number) {
     requireColumns(columns, 'Parquet');
-    this.types = columns.map((column) => schemaElement(column).type);
-    this.values = this.types.map((type, position) =>
-      type === 'BYTE_ARRAY' ? new TextValues() : new FixedValues(columns[position], WIDTHS[type]),
-    );
+    this.leaves = columns.map(leafElement);
+    this.values = this.leaves.map(({ type }, position) => {
+      const element = elementColumn(columns[position]);
+      const values =
+        type === 'BYTE_ARRAY' ? new TextValues() : new FixedValues(element ?? columns[position], WIDTHS[type]);
+      return element ? new ListValues(element, values) : values;
+    });
     this.collector = new RowCollector(columns, this.values, maxBytes);
   }
 
@@ -102,9 +140,10 @@ export class RowGroupWriter implements PartWriter {
 
   private writeChunk(position: number, page: ByteSink, chunk: Chunk): ChunkNote {
     const { rows } = this.collector;
-    const values = this.values[position];
+    const collected = this.values[position];
+    const values = collected instanceof ListValues ? collected.values : collected;
     const text = values instanceof TextValues ? values.finish() : undefined;
-    let dictionary, bounds;
+    let dictionary, bounds, levels;
     if (text?.codes) {
       writePlainText(page, text.entries);
       chunk.add(page, {
@@ -113,19 +152,28 @@ export class RowGroupWriter implements PartWriter {
       });
       dictionary = chunk.length;
     }
-    writeLevels(page, rows, this.collector.nulls(position));
+    const nulls = this.collector.nulls(position);
+    if (collected instanceof ListValues) levels = writeListShape(page, collected, rows, nulls);
+    else writeLevels(page, rows, nulls);
     if (text?.codes) writeCodes(page, text.codes, text.entries.count);
     else if (text) writePlainText(page, text.entries);
-    else bounds = writePlain(page, values as FixedValues, this.types[position]);
+    else bounds = writePlain(page, values as FixedValues, this.leaves[position]);
     chunk.add(page, {
       type: 'DATA_PAGE',
       data_page_header: {
-        num_values: rows,
+        num_values: levels ?? rows,
         encoding: dictionary ? 'RLE_DICTIONARY' : 'PLAIN',
         definition_level_encoding: 'RLE',
         repetition_level_encoding: 'RLE',
       },
     });
-    return { length: chunk.length, uncompressed: chunk.uncompressed, dictionary, nulls: rows - values.count, bounds };
+    return {
+      length: chunk.length,
+      uncompressed: chunk.uncompressed,
+      dictionary,
+      levels,
+      nulls: (levels ?? rows) - values.count,
+      bounds,
+    };
   }
 }

@@ -1,6 +1,6 @@
 import type { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import type { ResultColumn } from '../../plan/logical.js';
-import { type DecimalType, valueType } from '../columnar/value-type.js';
+import { type DecimalType, elementColumn, valueType } from '../columnar/value-type.js';
 
 export type FileMetadata = Parameters<typeof writeMetadata>[1];
 type SchemaElement = FileMetadata['schema'][number];
@@ -29,6 +29,9 @@ const ELEMENTS = {
   real: { type: 'FLOAT' },
   'double precision': { type: 'DOUBLE' },
   text: { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } },
+  json: { type: 'BYTE_ARRAY', converted_type: 'JSON', logical_type: { type: 'JSON' } },
+  bytea: { type: 'BYTE_ARRAY' },
+  uuid: { type: 'FIXED_LEN_BYTE_ARRAY', type_length: 16, logical_type: { type: 'UUID' } },
   date: { type: 'INT32', converted_type: 'DATE', logical_type: { type: 'DATE' } },
   time: { type: 'INT64', logical_type: { type: 'TIME', isAdjustedToUTC: false, unit: 'MICROS' } },
   timestamp: {
@@ -43,8 +46,26 @@ const ELEMENTS = {
   },
 } satisfies Record<string, ElementType>;
 
-export function schemaElement(column: ResultColumn): SchemaElement & ElementType {
-  const type = valueType(column);
+/** The element that holds a column's values. */
+export function leafElement(column: ResultColumn): SchemaElement & ElementType {
+  const item = elementColumn(column);
+  const type = valueType(item ?? column);
   const element = type.kind === 'decimal' ? decimalElement(type) : ELEMENTS[type.kind];
-  return { name: column.name, repetition_type: 'OPTIONAL', ...element };
+  return { name: item ? 'element' : column.name, repetition_type: 'OPTIONAL', ...element };
+}
+
+/** A column's elements from the outermost to the leaf. An array has the three levels of a LIST. */
+export function schemaPath(column: ResultColumn): SchemaElement[] {
+  if (!elementColumn(column)) return [leafElement(column)];
+  return [
+    {
+      name: column.name,
+      repetition_type: 'OPTIONAL',
+      num_children: 1,
+      converted_type: 'LIST',
+      logical_type: { type: 'LIST' },
+    },
+    { name: 'list', repetition_type: 'REPEATED', num_children: 1 },
+    leafElement(column),
+  ];
 }
