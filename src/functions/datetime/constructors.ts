@@ -15,7 +15,7 @@ import { floatOverflow, roundHalfEven } from '../../types/float.js';
 import { finiteInterval, formatInterval, intervalOutOfRange } from '../../types/interval.js';
 import type { TypeName } from '../../types/sql-type.js';
 import { zoneNamed } from '../../types/zones/zone-names.js';
-import { UTC, type Zone } from '../../types/zones/zone.js';
+import type { Zone } from '../../types/zones/zone.js';
 import type { ScalarFunction } from '../scalar-function.js';
 
 function makeDays(year: number, month: number, day: number): number {
@@ -42,12 +42,21 @@ function zoneArgument(name: string): Zone {
   throw sqlError('invalid_parameter_value', `invalid numeric time zone: ${quoted(name)}`);
 }
 
-function makeTimestamp(...[year, month, day, hour, minute, second, zone]: [...Six, zone?: string]): Decimal {
-  const [days, micros] = [makeDays(year, month, day), makeMicros(hour, minute, second)];
-  return instantOf({ days, micros, zone: zone === undefined ? UTC : zoneArgument(zone) });
+function makeTimestamp(
+  year: number,
+  month: number,
+  day: number,
+  hour: number,
+  minute: number,
+  second: number,
+  zone = 'UTC',
+): Decimal {
+  return instantOf({
+    days: makeDays(year, month, day),
+    micros: makeMicros(hour, minute, second),
+    zone: zoneArgument(zone),
+  });
 }
-
-type Six = [number, number, number, number, number, number];
 
 function makeInterval(years = 0, months = 0, weeks = 0, days = 0, hours = 0, minutes = 0, seconds = 0): string {
   if (!Number.isFinite(seconds)) throw intervalOutOfRange();

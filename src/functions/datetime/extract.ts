@@ -1,7 +1,7 @@
 import { type Code, helper, js } from '../../codegen/code.js';
 import type { Emitter, Operand } from '../../codegen/emitter.js';
 import { DAY_MICROS, HOUR_MICROS, MINUTE_MICROS } from '../../types/calendar.js';
-import { DATE_INFINITY, isInfiniteDate, splitTimestamp, toTimestamp, YEAR_2000 } from '../../types/datetime.js';
+import { isInfiniteDate, splitTimestamp, toTimestamp, YEAR_2000 } from '../../types/datetime.js';
 import { add, type Decimal, divide, isSpecial, round, special, whole } from '../../types/decimal.js';
 import { infinitySign, intervalFields } from '../../types/interval.js';
 import type { TypeName } from '../../types/sql-type.js';
@@ -121,7 +121,10 @@ function wholeFieldReader(name: string, hasClock: boolean): ((days: number, minu
 const hourOf = (_: number, minutes: number) => (minutes / 60) | 0;
 const minuteOf = (_: number, minutes: number) => minutes % 60;
 
-/** Other fields, and infinite dates, make the batch run again wide. */
+/** Short of the last day that a timestamp can have. */
+const FAR_DAY = 100_000_000;
+
+/** Other fields, and far or infinite dates, make the batch run again wide. */
 function inlineExtract(emit: Emitter, [name, moment]: readonly Operand[]): Code | undefined {
   const constant = constantOf(name);
   if (!constant || moment.form === 'wide') return undefined;
@@ -129,7 +132,7 @@ function inlineExtract(emit: Emitter, [name, moment]: readonly Operand[]): Code 
     js`${helper(wholeFieldReader)}(${constant}, ${moment.form === 'narrow' ? js`true` : js`false`})`,
   );
   const [days, micros] = splitOperand(emit, moment);
-  emit.emit(js`if (${read} === false || Math.abs(${days}) === ${DATE_INFINITY}) return undefined;`);
+  emit.emit(js`if (${read} === false || Math.abs(${days}) > ${FAR_DAY}) return undefined;`);
   return emit.compute(js`${read}(${days}, (${micros} / ${MINUTE_MICROS}) | 0)`);
 }
 
@@ -164,6 +167,7 @@ export const EXTRACTION: readonly ScalarFunction[] = [
   {
     ...DATE_PART,
     args: ['text', 'date'],
+    inline: asDouble,
     body: (name: string, days: number) => partOfTimestamp(name, toTimestamp(days), 'timestamp'),
   },
   {

@@ -24,6 +24,7 @@ const TIME: Half = {
   packed: /^-?\d{6}(?!\d)/,
 };
 
+const MAX_LENGTH = 1000;
 const QUANTITY = /(-?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)(.?)/gsy;
 
 function split(text: string): [count: bigint, fraction: number] {
@@ -56,7 +57,7 @@ function addHalf(sum: IntervalSum, text: string, half: Half): void {
 
 /** Reads an ISO 8601 duration, such as `P1Y2M3DT4H`. */
 export function readIsoInterval(text: string): IntervalSum {
-  if (text.length < 2 || text[0] !== 'P') throw badFormat();
+  if (text.length < 2 || text.length > MAX_LENGTH || text[0] !== 'P') throw badFormat();
   const sum = new IntervalSum();
   text
     .slice(1)

@@ -14,9 +14,9 @@ const LETTERS = /[a-z]+/iy;
 const LETTERED_COMPOUND = /[\w+\-/.:]+/y;
 const SHAPES: readonly (readonly [Token['kind'], RegExp])[] = [
   ['clock', /\d+:[\d:.]*/y],
-  ['compound', /\d+([-/.])\d+\1(?:\d|\1)*/y],
+  ['compound', /\d+(?:-\d+-[\d-]*|\/\d+\/[\d/]*|\.\d+\.[\d.]*)/y],
   ['number', /\d+\.\d+|\.\d*/y],
-  ['compound', /\d+(?:[-/]\d+|([-/.])(?:[a-z\d]|\1)*)/iy],
+  ['compound', /\d+(?:[-/]\d+|-[a-z\d-]*|\/[a-z\d/]*|\.[a-z\d.]*)/iy],
   ['number', /\d+/y],
   ['signed', /[+-][\t-\r ]*\d[\d:.-]*/y],
   ['word', /[+-][\t-\r ]*[a-z]+/iy],
