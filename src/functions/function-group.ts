@@ -1,6 +1,7 @@
 import type { AggregateFunction } from './aggregate-function.js';
 import type { ScalarFunction } from './scalar-function.js';
 import type { SetFunction } from './set-function.js';
+import type { WindowFunction } from './window-function.js';
 
 /** The functions of one subject: a section of the reference page. */
 export interface FunctionGroup {
@@ -8,4 +9,5 @@ export interface FunctionGroup {
   readonly scalars?: readonly ScalarFunction[];
   readonly aggregates?: readonly AggregateFunction[];
   readonly sets?: readonly SetFunction[];
+  readonly windows?: readonly WindowFunction[];
 }

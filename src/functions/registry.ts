@@ -17,6 +17,7 @@ import { SERIES } from './series.js';
 import type { SetFunction } from './set-function.js';
 import { type Signature, wantedTypes } from './signature.js';
 import { TEXT } from './text/index.js';
+import { WINDOWS } from './windows.js';
 
 export const GROUPS: readonly FunctionGroup[] = [
   {
@@ -32,6 +33,7 @@ export const GROUPS: readonly FunctionGroup[] = [
   BINARY,
   SERIES,
   AGGREGATES,
+  WINDOWS,
 ];
 
 function byName<T extends Signature>(records: readonly T[]): (name: string) => readonly T[] {

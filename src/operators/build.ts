@@ -14,6 +14,7 @@ import { Scan } from './scan.js';
 import { Sort } from './sort.js';
 import { Spool } from './spool.js';
 import { Values } from './values.js';
+import { Window } from './window/window.js';
 import { With } from './with.js';
 
 function createOperator(node: PlanNode, context: Context): Operator {
@@ -41,6 +42,8 @@ function createOperator(node: PlanNode, context: Context): Operator {
       return new HashJoin(node, inputs, context);
     case 'Expand':
       return new Expand(node, inputs, context);
+    case 'Window':
+      return new Window(node, inputs, context);
     case 'Append':
       return new Append(node, inputs, context);
     case 'Spool':

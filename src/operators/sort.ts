@@ -64,6 +64,11 @@ export class Sort extends Breaker<SortNode, SortLayout, SortState> {
     return pieces[chunk].runs.read(this.context.spills, pieces[chunk].range, this.node.output);
   }
 
+  /** Any rows of the finished output. */
+  async readRows(range: RowRange): Promise<Batch> {
+    return (await this.loadLayout()).pieces[0].runs.read(this.context.spills, range, this.node.output);
+  }
+
   override prepare(): Pause | undefined {
     return super.prepare() ?? (this.layout.index.runCount > this.context.budgets.fanIn ? this.mergeRuns() : undefined);
   }

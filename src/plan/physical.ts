@@ -5,6 +5,7 @@ import type { TypeName } from '../types/sql-type.js';
 import type { SortKey } from '../vector/sort.js';
 import type { Budgets } from './budgets.js';
 import type { JoinType } from './logical.js';
+import type { WindowComputation } from './window.js';
 
 // A physical plan is plain JSON, stored with its cursor. Columns are positions in a node's input.
 
@@ -86,6 +87,16 @@ export interface ExpandNode extends Node<'Expand'> {
   readonly output: readonly number[];
 }
 
+/** A call's partition is the rows that agree in the first `partitionKeys` keys, and its peers in the first `peerKeys`. */
+export type KeyedCall = WindowComputation & { readonly partitionKeys: number; readonly peerKeys: number };
+
+/** Its input is a Sort or TopK by `keys`, or with none a Spool. `output` sees the input's columns and then the calls. */
+export interface WindowNode extends Node<'Window'> {
+  readonly keys: readonly SortKey[];
+  readonly calls: readonly KeyedCall[];
+  readonly output: readonly number[];
+}
+
 export type AppendNode = Node<'Append'>;
 
 /** Keeps its input's rows, in order, to be read from any place. */
@@ -114,6 +125,7 @@ export type PlanNode =
   | PartitionNode
   | JoinNode
   | ExpandNode
+  | WindowNode
   | AppendNode
   | SpoolNode
   | SpoolScanNode

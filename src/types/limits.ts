@@ -23,6 +23,8 @@ export const LIMITS = {
   dateTemplateLength: 10_000,
   /** A series of timestamps in steps of months, which is computed all at once. */
   monthlySeriesRows: 120_000,
+  /** The text that an aggregate such as string_agg builds for the frames of 512 consecutive rows. */
+  frameTextBytes: 64 * 2 ** 20,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,

@@ -1,8 +1,87 @@
-import type { LogicalOf } from '../../plan/logical.js';
-import { unsupported } from '../../types/errors.js';
-import type { Lowered, Lowerer } from './lowered.js';
+import { columnRef, columnsOf, type Expression, rewrite } from '../../expressions/expression.js';
+import { idsOf, type Ordering, reference } from '../../plan/attribute.js';
+import { type Logical, type LogicalOf, outputOf } from '../../plan/logical.js';
+import type { KeyedCall, PlanNode } from '../../plan/physical.js';
+import { expressionsOfCall, mapCall } from '../../plan/window.js';
+import type { SortKey } from '../../vector/sort.js';
+import { ExpressionList, type Lowered, type Lowerer } from './lowered.js';
 
-export function lowerWindow(lowerer: Lowerer, window: LogicalOf<'window'>, needed: ReadonlySet<number>): Lowered {
-  if (window.calls.some(({ id }) => needed.has(id))) throw unsupported('a window function');
-  return lowerer.lower(window.input, needed);
+type Window = LogicalOf<'window'>;
+
+/** Windows that one sort serves, and their calls that are needed. */
+interface Stack {
+  readonly bottom: Window;
+  readonly calls: readonly { readonly id: number; readonly call: KeyedCall }[];
+}
+
+function keysOf({ partition, order }: Window): Ordering[] {
+  return [...partition.map((id) => ({ id, descending: false, nullsFirst: false })), ...order];
+}
+
+function columnsRead(calls: Stack['calls']): Set<number> {
+  return columnsOf(calls.flatMap(({ call }) => expressionsOfCall(call)));
+}
+
+function startsWith(keys: readonly Ordering[], start: readonly Ordering[]): boolean {
+  return start.every(({ id, descending, nullsFirst }, at) => {
+    const key = keys.at(at);
+    return key?.id === id && key.descending === descending && key.nullsFirst === nullsFirst;
+  });
+}
+
+/** Ties keep their order, so a window whose keys are the start of those below it would sort to no effect. */
+function stackFrom(window: Window, needed: ReadonlySet<number>, above: Stack['calls'] = []): Stack {
+  const keys = { partitionKeys: window.partition.length, peerKeys: keysOf(window).length };
+  const own = window.calls.filter(({ id }) => needed.has(id));
+  const calls = [...above, ...own.map(({ id, ...call }) => ({ id, call: { ...call, ...keys } }))];
+  const { input } = window;
+  const read = columnsRead(calls);
+  const sharesSort =
+    input.kind === 'window' &&
+    (window.top ?? input.top) === undefined &&
+    startsWith(keysOf(input), keysOf(window)) &&
+    input.calls.some(({ id }) => needed.has(id)) &&
+    !input.calls.some(({ id }) => read.has(id));
+  return sharesSort ? stackFrom(input, needed, calls) : { bottom: window, calls };
+}
+
+/** What each column of a plan is, over `source`. Looking through a projection shows which columns are copies. */
+function definitionsOf(plan: Logical): { source: Logical; definitions: Map<number, Expression> } {
+  if (plan.kind !== 'project') {
+    return { source: plan, definitions: new Map(outputOf(plan).map((column) => [column.id, reference(column)])) };
+  }
+  return { source: plan.input, definitions: new Map(plan.columns.map(({ id, expression }) => [id, expression])) };
+}
+
+function arranged(lowerer: Lowerer, input: PlanNode, keys: readonly SortKey[]): PlanNode {
+  const node = { id: lowerer.newNodeId(), types: input.types, inputs: [input] };
+  if (keys.length === 0) return { kind: 'Spool', ...node };
+  return { kind: 'Sort', ...node, keys, output: [...input.types.keys()] };
+}
+
+export function lowerWindow(lowerer: Lowerer, window: Window, needed: ReadonlySet<number>): Lowered {
+  if (!window.calls.some(({ id }) => needed.has(id))) return lowerer.lower(window.input, needed);
+  const stack = stackFrom(window, needed);
+  const { source, definitions } = definitionsOf(stack.bottom.input);
+  const columns = new ExpressionList();
+  const positionOf = (id: number) => columns.positionOf(definitions.get(id) as Expression);
+
+  const passed = [...definitions.keys()].filter((id) => needed.has(id));
+  const output = passed.map(positionOf);
+  const keys = keysOf(stack.bottom).map(({ id, ...direction }) => ({ column: positionOf(id), ...direction }));
+  const calls = stack.calls.map(({ call }) =>
+    mapCall(call, (expression) =>
+      rewrite(expression, (part) =>
+        part.kind === 'column' ? columnRef(positionOf(part.column), part.type) : undefined,
+      ),
+    ),
+  );
+  const input = arranged(lowerer, lowerer.computing(source, columns.items), keys);
+  output.push(...calls.map((_, at) => input.types.length + at));
+  const available = [...input.types, ...calls.map(({ type }) => type)];
+  const types = output.map((position) => available[position]);
+  return {
+    node: { kind: 'Window', id: lowerer.newNodeId(), types, inputs: [input], keys, calls, output },
+    ids: [...passed, ...idsOf(stack.calls)],
+  };
 }
