@@ -2,7 +2,7 @@ import { exactOverload } from '../functions/registry.js';
 import { type TypeName, TYPES, type Value } from '../types/sql-type.js';
 
 /** A typed expression as plain data. */
-export type Expression = ColumnRef | Literal | Call | Logical | IsNull | Case | Coalesce | InList | Random;
+export type Expression = ColumnRef | Literal | Call | Connective | IsNull | Case | Coalesce | InList | Random;
 
 /** `column` is an id in a logical plan, and a position in the input batch in a physical one. */
 export interface ColumnRef {
@@ -29,7 +29,7 @@ export interface Call extends Compound<'call'> {
   readonly name: string;
 }
 
-export type Logical = Compound<'and' | 'or'>;
+export type Connective = Compound<'and' | 'or'>;
 export type IsNull = Compound<'is null'>;
 export type Coalesce = Compound<'coalesce'>;
 
@@ -127,6 +127,10 @@ export function readsAny(expression: Expression, ids: ReadonlySet<number>): bool
 /** Whether any node passes the test. */
 export function contains(expression: Expression, test: (node: Expression) => boolean): boolean {
   return test(expression) || ('args' in expression && expression.args.some((arg) => contains(arg, test)));
+}
+
+export function sizeOf(expression: Expression): number {
+  return 'args' in expression ? expression.args.reduce((size, arg) => size + sizeOf(arg), 1) : 1;
 }
 
 export function columnsOf(expressions: readonly Expression[]): Set<number> {

@@ -6,7 +6,7 @@ import { type Decimal, formatDecimal, normalize, ZERO } from '../types/decimal.j
 import { type Storage, TYPES, type Value } from '../types/sql-type.js';
 import { type Column, isNarrow } from '../vector/column.js';
 import { mix } from '../vector/hash.js';
-import { type Call, type Expression, type InList, type Literal, literalValue, type Logical } from './expression.js';
+import { type Call, type Expression, type InList, type Literal, literalValue, type Connective } from './expression.js';
 
 /** An operand that may be NULL. `isNull` is code for 0 or 1, or null if it never is. */
 export interface Result {
@@ -141,31 +141,34 @@ export class Generator {
     const types = args.map((arg) => arg.type);
     const { storage } = TYPES[type];
     const { inline, body, nulls } = exactOverload(name, types);
-    if (nulls && body) return this.nullableCall(body, args, storage, nulls === 'both');
-    return this.strict(args, (operands) => {
-      const inlined = this.wide && storage === 'exact' && body ? undefined : inline?.(emit, operands);
+    if (nulls === 'both' && body) {
+      const values = args.map((arg) => {
+        const { operand, isNull } = this.evaluate(arg);
+        const value = emit.toValue(operand);
+        return isNull ? js`(${isNull} ? null : ${value})` : value;
+      });
+      return this.nullable(emit.call(body, values), storage);
+    }
+    const gaveNull: (Code | null)[] = [];
+    const { operand, isNull } = this.strict(args, (operands) => {
+      // An inline never gives NULL: it leaves such a row to the wide run, as it does an overflow.
+      const needsBody = this.wide && body && (storage === 'exact' || nulls);
+      const inlined = needsBody ? undefined : inline?.(emit, operands);
       if (inlined) return inlined;
       if (!body) throw new Error(`${name}(${types.join(', ')}) has no body`);
-      const values = operands.map((operand) => emit.toValue(operand));
-      return emit.fromValue(emit.call(body, values), storage);
+      const values = operands.map((each) => emit.toValue(each));
+      if (!nulls) return emit.fromValue(emit.call(body, values), storage);
+      const result = this.nullable(emit.call(body, values), storage);
+      gaveNull.push(result.isNull);
+      return result.operand;
     });
+    return { operand, isNull: anyOf([isNull, ...gaveNull]) };
   }
 
-  private nullableCall(
-    body: object,
-    expressions: readonly Expression[],
-    storage: Storage,
-    takesNulls: boolean,
-  ): Result {
+  /** The result of code that gives a `Value` or null. */
+  private nullable(called: Code, storage: Storage): Result {
     const { emit } = this;
-    const args = expressions.map((arg) => this.evaluate(arg));
-    const values = args.map(({ operand, isNull }) => {
-      const value = emit.toValue(operand);
-      return isNull && takesNulls ? js`(${isNull} ? null : ${value})` : value;
-    });
-    const skipped = takesNulls ? null : anyOf(args.map((arg) => arg.isNull));
-    const called = emit.call(body, values);
-    const result = emit.compute(skipped ? js`${skipped} ? null : ${called}` : called, 'wide');
+    const result = emit.compute(called, 'wide');
     return {
       operand: emit.fromValue(js`${result} ?? ${this.bind(PLACEHOLDERS[storage])}`, storage),
       isNull: emit.compute(js`+(${result} === null)`),
@@ -179,7 +182,7 @@ export class Generator {
   }
 
   /** An argument settles AND by being false, and OR by being true. After that, guarded arguments do not run. */
-  private logical({ kind, args }: Logical): Result {
+  private logical({ kind, args }: Connective): Result {
     const { emit } = this;
     const invert = kind === 'and' ? 1 : 0;
     const settled = emit.declare();

@@ -1,6 +1,6 @@
 import { type Batch, batchOf, gatherColumn, gatherInts } from '../vector/batch.js';
 import { type Column, rowNumbers } from '../vector/column.js';
-import { columnsOf, type Expression, isVolatile, logical } from './expression.js';
+import { columnsOf, type Expression, isVolatile, logical, sizeOf } from './expression.js';
 import { RowError, selectByKernel } from './kernel.js';
 
 /** V8 does not optimize a function much larger than the kernel for this many nodes. */
@@ -13,10 +13,6 @@ interface Halves {
 }
 
 const halvesByPredicate = new WeakMap<Expression, Halves | null>();
-
-function sizeOf(expression: Expression): number {
-  return 'args' in expression ? expression.args.reduce((size, arg) => size + sizeOf(arg), 1) : 1;
-}
 
 /** A long AND or OR, cut in two. */
 function halvesOf(predicate: Expression): Halves | null {

@@ -5,6 +5,7 @@ import { arrayCasts } from './arrays/casts.js';
 import { ARRAYS } from './arrays/index.js';
 import { BINARY } from './binary.js';
 import { type Cast, CAST_CONTEXTS, type CastContext, CASTS, FITS, isCast, PRINTS } from './casts.js';
+import { CHECKS } from './checks.js';
 import { COMPARISON, KEYED_COMPARISON, KEYS, NOT } from './comparison.js';
 import { DATETIME } from './datetime/index.js';
 import { EXTREME_FUNCTIONS, EXTREMES } from './extremes.js';
@@ -16,13 +17,25 @@ import type { ScalarFunction } from './scalar-function.js';
 import { SERIES } from './series.js';
 import type { SetFunction } from './set-function.js';
 import { type Signature, wantedTypes } from './signature.js';
+import { STORED_TEXTS } from './stored-text.js';
 import { TEXT } from './text/index.js';
 import { WINDOWS } from './windows.js';
 
 export const GROUPS: readonly FunctionGroup[] = [
   {
     title: 'Comparison',
-    scalars: [...COMPARISON, ...KEYED_COMPARISON, ...KEYS, NOT, ...CASTS, ...FITS, ...PRINTS, ...EXTREME_FUNCTIONS],
+    scalars: [
+      ...COMPARISON,
+      ...KEYED_COMPARISON,
+      ...KEYS,
+      NOT,
+      ...CASTS,
+      ...FITS,
+      ...CHECKS,
+      ...STORED_TEXTS,
+      ...PRINTS,
+      ...EXTREME_FUNCTIONS,
+    ],
     aggregates: EXTREMES,
   },
   MATH,

@@ -22,3 +22,12 @@ export function joinKey(
   if (isOf(a, left) && isOf(b, right)) return { sides: [a, b], nullSafe };
   return isOf(b, left) && isOf(a, right) ? { sides: [b, a], nullSafe } : undefined;
 }
+
+export function splitCondition(
+  predicates: readonly Expression[],
+  left: ReadonlySet<number>,
+  right: ReadonlySet<number>,
+): { keys: JoinKey[]; residual: Expression[] } {
+  const found = predicates.map((predicate) => joinKey(predicate, left, right));
+  return { keys: found.filter((key) => key !== undefined), residual: predicates.filter((_, at) => !found[at]) };
+}

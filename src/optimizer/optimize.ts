@@ -1,16 +1,29 @@
 import type { Budgets } from '../plan/budgets.js';
 import type { Logical, Query } from '../plan/logical.js';
 import type { Plan } from '../plan/physical.js';
+import { transformPlans } from '../plan/traverse.js';
+import { decorrelate } from './decorrelate/decorrelate.js';
+import { inlineShared } from './inline-shared.js';
 import { lower } from './lower/lowering.js';
 import { orderJoins } from './order-joins.js';
 import { pushFilters } from './push-filters.js';
+import { pushLimits } from './push-limits.js';
+import { reduceBuildSides } from './reduce-build-sides.js';
 import { useTopK } from './use-top-k.js';
 
 export type Rule = (plan: Logical) => Logical;
 
 /** In order. Each is optional: a plan gives the same rows without it. */
-export const RULES: readonly Rule[] = [pushFilters, orderJoins, useTopK];
+export const RULES: readonly Rule[] = [inlineShared, pushFilters, orderJoins, reduceBuildSides, pushLimits, useTopK];
+
+/** Applies a rule to the plan and to each shared plan in it. Only inlining looks at them all together. */
+function applyRule(plan: Logical, rule: Rule): Logical {
+  return rule === inlineShared ? rule(plan) : transformPlans(plan, rule);
+}
 
 export function planQuery(query: Query, budgets: Budgets, rules = RULES): Plan {
-  return { root: lower({ ...query, plan: rules.reduce((plan, rule) => rule(plan), query.plan) }), budgets };
+  // An endless recursion under a LIMIT must not be spooled. Early filters leave subqueries fewer bindings.
+  const early = [inlineShared, ...rules.filter((rule) => rule === pushFilters)];
+  const plan = rules.reduce(applyRule, decorrelate(early.reduce(applyRule, query.plan)));
+  return { root: lower({ ...query, plan }), budgets };
 }

@@ -1,39 +1,161 @@
-import { conjuncts, type Expression, logical, readsOnly } from '../expressions/expression.js';
-import { type Logical, outputIds } from '../plan/logical.js';
+import { asEquality, columnsOf, conjuncts, type Expression, logical } from '../expressions/expression.js';
+import { reference } from '../plan/attribute.js';
+import { filtered, joined, type Logical, outputIds, outputOf, projected } from '../plan/logical.js';
 import { mapInputs } from '../plan/traverse.js';
-import { estimateRows } from './estimate.js';
-import { joinKey } from './join-keys.js';
+import { type Estimate, estimate, estimateFilter, estimateJoin } from './estimate.js';
+import { JoinGraph, type JoinInput, startsJoinGroup } from './join-graph.js';
+import type { JoinKey } from './join-keys.js';
 
-function isInnerJoin(node: Logical): node is Extract<Logical, { kind: 'join' }> {
-  return node.kind === 'join' && node.type === 'inner';
+/** What each row costs that probes a table, is put in one, or comes out of a join. */
+const COST = { probe: 1, build: 10, result: 2 };
+
+/** Up to this many inputs, every order without a needless cross product is tried. */
+const MOST_EXHAUSTIVE = 9;
+
+/** Some inputs, joined in one way. `members` has a bit for each. */
+interface Tree extends Estimate {
+  readonly members: bigint;
+  readonly cost: number;
+  readonly through?: JoinInput['through'];
+  readonly build: () => Logical;
 }
 
-function flatten(node: Logical, predicates: Expression[]): Logical[] {
-  if (!isInnerJoin(node)) return [orderJoins(node)];
-  const inputs = [...flatten(node.left, predicates), ...flatten(node.right, predicates)];
-  predicates.push(...conjuncts(node.condition));
-  return inputs;
+/** A predicate with the inputs that it reads, and for an equality those that each side reads. */
+interface Edge {
+  readonly predicate: Expression;
+  readonly reads: bigint;
+  readonly equality?: { readonly key: JoinKey; readonly reads: readonly bigint[] };
+}
+
+const covers = (members: bigint, wanted: bigint) => (members & wanted) === wanted;
+
+class Search {
+  private readonly owners = new Map<number, bigint>();
+  private readonly edges: readonly Edge[];
+  private readonly ownEdges = new Map<bigint, readonly Edge[]>();
+  private readonly leaves: readonly Tree[];
+
+  constructor(inputs: readonly JoinInput[], predicates: readonly Expression[]) {
+    inputs.forEach(({ plan, through }, at) => {
+      for (const id of [...outputIds(plan), through?.mark ?? 0]) this.owners.set(id, 1n << BigInt(at));
+    });
+    this.edges = predicates.map((predicate) => this.edgeOf(predicate));
+    this.leaves = inputs.map(({ plan: input, through }, at) => {
+      const members = 1n << BigInt(at);
+      if (through)
+        this.ownEdges.set(
+          members,
+          conjuncts(through.condition).map((predicate) => this.edgeOf(predicate)),
+        );
+      const own = this.edges.filter(({ reads }) => (reads === members && !through) || (reads === 0n && at === 0));
+      const plan = filtered(
+        input,
+        own.map(({ predicate }) => predicate),
+      );
+      return { ...estimate(plan), members, cost: 0, through, build: () => plan };
+    });
+  }
+
+  private readsOf(expression: Expression): bigint {
+    return [...columnsOf([expression])].reduce((bits, id) => bits | (this.owners.get(id) ?? 0n), 0n);
+  }
+
+  private edgeOf(predicate: Expression): Edge {
+    const { sides, nullSafe = false } = asEquality(predicate) ?? {};
+    const equality = sides && {
+      key: { sides: [sides[0], sides[1]] as const, nullSafe },
+      reads: sides.map((side) => this.readsOf(side)),
+    };
+    return { predicate, reads: this.readsOf(predicate), equality };
+  }
+
+  /** `right` as the hash table for `left`. Undefined if they cannot join yet, or only as a cross product not asked for. */
+  private join(left: Tree, right: Tree, mayCross: boolean): Tree | undefined {
+    const members = left.members | right.members;
+    const own = right.through && this.ownEdges.get(right.members);
+    if (left.through || own?.some(({ reads }) => !covers(members, reads))) return undefined;
+    const ready = this.edges.filter(
+      ({ reads }) =>
+        covers(members, reads) && !covers(left.members, reads) && (own !== undefined || !covers(right.members, reads)),
+    );
+    if (!own && ready.length === 0 && !mayCross) return undefined;
+    const keys: JoinKey[] = [];
+    const residual: Expression[] = [];
+    for (const { predicate, equality } of own ?? ready) {
+      const side = equality?.reads.findIndex(
+        (reads, at) =>
+          reads !== 0n &&
+          equality.reads[1 - at] !== 0n &&
+          covers(left.members, reads) &&
+          covers(right.members, equality.reads[1 - at]),
+      );
+      if (!equality || side === undefined || side < 0) residual.push(predicate);
+      else keys.push({ ...equality.key, sides: [equality.key.sides[side], equality.key.sides[1 - side]] });
+    }
+    const predicates = ready.map(({ predicate }) => predicate);
+    const result = estimateJoin(right.through?.type ?? 'inner', left, right, keys, residual);
+    const probes = keys.length > 0 ? left.rows : left.rows * right.rows;
+    return {
+      ...(own ? estimateFilter(result, predicates) : result),
+      members,
+      cost: left.cost + right.cost + probes * COST.probe + right.rows * COST.build + result.rows * COST.result,
+      build: () =>
+        right.through
+          ? filtered({ ...right.through, left: left.build(), right: right.build() }, predicates)
+          : joined('inner', left.build(), right.build(), logical('and', predicates)),
+    };
+  }
+
+  /** The best tree for each set of inputs, from those of its parts. Undefined if some cross product is needed. */
+  private exhaustively(trees: readonly Tree[]): Tree | undefined {
+    const best = new Array<Tree | undefined>(2 ** trees.length);
+    trees.forEach((tree, at) => (best[2 ** at] = tree));
+    for (let set = 3; set < best.length; set++) {
+      for (let part = (set - 1) & set; part > 0; part = (part - 1) & set) {
+        const [left, right] = [best[part], best[set ^ part]];
+        const tree = left && right && this.join(left, right, false);
+        if (tree && tree.cost < (best[set]?.cost ?? Infinity)) best[set] = tree;
+      }
+    }
+    return best.at(-1);
+  }
+
+  /** The join with the fewest rows, and of two ways round the cheaper. */
+  private smallestJoin(trees: readonly Tree[], mayCross: boolean): Tree | undefined {
+    let best: Tree | undefined;
+    for (const left of trees) {
+      for (const right of trees) {
+        const tree = left === right ? undefined : this.join(left, right, mayCross);
+        if (tree && (!best || (tree.members === best.members ? tree.cost < best.cost : tree.rows < best.rows)))
+          best = tree;
+      }
+    }
+    return best;
+  }
+
+  /** Joins greedily until few enough trees are left, and until they need no cross product. */
+  best(): Logical {
+    for (let trees = this.leaves; ;) {
+      const whole = trees.length <= MOST_EXHAUSTIVE ? this.exhaustively(trees) : undefined;
+      if (whole) return whole.build();
+      const next = (this.smallestJoin(trees, false) ?? this.smallestJoin(trees, true)) as Tree;
+      trees = [...trees.filter(({ members }) => !covers(next.members, members)), next];
+    }
+  }
 }
 
 /**
- * Inner joins commute and associate, so a group of them may run in any order. The largest input streams, and the others
- * become hash tables: next is the smallest that an equality ties to those so far, so no cross product is made needlessly.
+ * Inner joins commute and associate, so a group of them may run in any order. A left, semi, anti or mark join can move
+ * among them too, as long as it has the columns that its condition reads. The order with the least estimated cost wins.
  */
 export function orderJoins(node: Logical): Logical {
-  if (!isInnerJoin(node)) return mapInputs(node, orderJoins);
-  let predicates: Expression[] = [];
-  const [largest, ...rest] = flatten(node, predicates)
-    .map((plan) => ({ plan, ids: outputIds(plan), rows: estimateRows(plan) }))
-    .sort((a, b) => b.rows - a.rows);
-  let { plan } = largest;
-  const joined = largest.ids;
-  while (rest.length > 0) {
-    const tied = rest.findLastIndex(({ ids }) => predicates.some((predicate) => joinKey(predicate, joined, ids)));
-    const [next] = rest.splice(tied, 1);
-    for (const id of next.ids) joined.add(id);
-    const ready = predicates.filter((predicate) => readsOnly(predicate, joined));
-    predicates = predicates.filter((predicate) => !ready.includes(predicate));
-    plan = { kind: 'join', type: 'inner', left: plan, right: next.plan, condition: logical('and', ready) };
-  }
-  return plan;
+  if (node.kind !== 'join' || !startsJoinGroup(node)) return mapInputs(node, orderJoins);
+  const { inputs, predicates, renamed } = new JoinGraph(node);
+  const ordered = inputs.map((input) => ({ ...input, plan: orderJoins(input.plan) }));
+  const plan = new Search(ordered, predicates).best();
+  if (renamed.size === 0) return plan;
+  return projected(
+    plan,
+    outputOf(node).map((column) => ({ id: column.id, expression: renamed.get(column.id) ?? reference(column) })),
+  );
 }

@@ -24,6 +24,8 @@ export type JoinType = 'inner' | 'left' | 'full' | 'semi' | 'anti' | 'mark';
 /** A plan that runs once, however many nodes read it. It is known by its identity. */
 export interface Shared {
   readonly plan: Logical;
+  /** Whether it is a query of a WITH clause. */
+  readonly isNamed?: boolean;
 }
 
 /** An input, and which of its columns become those of the node. */
@@ -177,6 +179,6 @@ export function joined(type: JoinType, left: Logical, right: Logical, condition:
 }
 
 /** A node that stands for `plan`, with the same ids. However often it is used, the plan runs once. */
-export function share(plan: Logical): LogicalOf<'shared'> {
-  return plan.kind === 'shared' ? plan : { kind: 'shared', source: { plan }, columns: outputOf(plan) };
+export function share(plan: Logical, isNamed?: boolean): LogicalOf<'shared'> {
+  return plan.kind === 'shared' ? plan : { kind: 'shared', source: { plan, isNamed }, columns: outputOf(plan) };
 }

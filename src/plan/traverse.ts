@@ -1,4 +1,6 @@
-import { columnsOf, type Expression, isVolatile } from '../expressions/expression.js';
+import { columnsOf, type Expression, isVolatile, readsAny } from '../expressions/expression.js';
+import { limitError } from '../types/errors.js';
+import { LIMITS } from '../types/limits.js';
 import { type Computed, unchanged } from './attribute.js';
 import { type Logical, outputOf, projected, type Shared } from './logical.js';
 
@@ -55,7 +57,8 @@ export function perNode<T>(derive: (node: Logical) => T): (node: Logical) => T {
   };
 }
 
-function sourcesOf(node: Logical): readonly Logical[] {
+/** The inputs, or the shared plan that the node reads. */
+export function sourcesOf(node: Logical): readonly Logical[] {
   return node.kind === 'shared' ? [node.source.plan] : inputsOf(node);
 }
 
@@ -67,6 +70,10 @@ export const freeColumns: (node: Logical) => ReadonlySet<number> = perNode((node
   for (const source of sourcesOf(node)) for (const id of freeColumns(source)) if (!supplied.has(id)) free.add(id);
   return free;
 });
+
+export function isCorrelated(node: Logical, outer: ReadonlySet<number>): boolean {
+  return [...freeColumns(node)].some((id) => outer.has(id));
+}
 
 /** The working tables that a plan reads, of recursions around it. */
 export const workingTables: (node: Logical) => ReadonlySet<number> = perNode((node) => {
@@ -86,42 +93,59 @@ export function isSorted(node: Logical): boolean {
   return node.kind === 'sort' || ((node.kind === 'project' || node.kind === 'filter') && isSorted(node.input));
 }
 
-/** Rebuilds a plan from its leaves up, and each shared plan once. */
-export function transformUp(plan: Logical, change: (node: Logical) => Logical): Logical {
+/** Rebuilds a plan from its leaves up, and each shared plan once, which `finish` may change as a whole. */
+export function transformUp(
+  plan: Logical,
+  change: (node: Logical, original: Logical) => Logical,
+  finish = (whole: Logical) => whole,
+): Logical {
   const sources = new Map<Shared, Shared>();
   const visit = (node: Logical): Logical => {
-    if (node.kind !== 'shared') return change(mapInputs(node, visit));
-    const source = sources.get(node.source) ?? { plan: inOrderOf(node.source.plan, visit(node.source.plan)) };
-    sources.set(node.source, source);
-    return change({ ...node, source });
+    if (node.kind !== 'shared') return change(mapInputs(node, visit), node);
+    const original = node.source;
+    const source = sources.get(original) ?? {
+      ...original,
+      plan: inOrderOf(original.plan, finish(visit(original.plan))),
+    };
+    sources.set(original, source);
+    return change({ ...node, source }, node);
   };
-  return visit(plan);
+  return finish(visit(plan));
+}
+
+/** Changes the plan, and before it each shared plan. */
+export function transformPlans(plan: Logical, change: (whole: Logical) => Logical): Logical {
+  return transformUp(plan, (node) => node, change);
 }
 
 /** Readers know a shared plan's columns by position, so a rewritten plan must return exactly the same ones. */
-export function inOrderOf(original: Logical, rewritten: Logical): Logical {
+function inOrderOf(original: Logical, rewritten: Logical): Logical {
   const [wanted, given] = [outputOf(original), outputOf(rewritten)];
   if (wanted.length === given.length && wanted.every(({ id }, at) => id === given[at].id)) return rewritten;
   return projected(rewritten, wanted.map(unchanged));
 }
 
-/** Changes the expressions that read columns of an outer query, in the whole plan. Other shared plans stay the same. */
+/** Changes each expression that reads one of `outer`, the columns of an outer query. */
 export function mapOuterReferences(
   plan: Logical,
-  change: (column: Expression & { kind: 'column' }) => Expression,
+  outer: ReadonlySet<number>,
+  change: (expression: Expression) => Expression,
 ): Logical {
-  const outer = freeColumns(plan);
   const sources = new Map<Shared, Shared>();
-  const replace = (expression: Expression): Expression => {
-    if (expression.kind === 'column') return outer.has(expression.column) ? change(expression) : expression;
-    return 'args' in expression ? { ...expression, args: expression.args.map(replace) } : expression;
-  };
   const visit = (node: Logical): Logical => {
-    if (![...freeColumns(node)].some((id) => outer.has(id))) return node;
-    if (node.kind !== 'shared') return mapExpressions(mapInputs(node, visit), replace);
-    const source = sources.get(node.source) ?? { plan: visit(node.source.plan) };
+    if (!isCorrelated(node, outer)) return node;
+    if (node.kind !== 'shared') {
+      return mapExpressions(mapInputs(node, visit), (expression) =>
+        readsAny(expression, outer) ? change(expression) : expression,
+      );
+    }
+    const source = sources.get(node.source) ?? { ...node.source, plan: visit(node.source.plan) };
     sources.set(node.source, source);
     return { ...node, source };
   };
   return visit(plan);
+}
+
+export function planTooLarge(): Error {
+  return limitError('statement_too_complex', `a query's plan may have at most ${LIMITS.planNodes} operators`);
 }

@@ -1,116 +1,155 @@
 import { columnRef, type Expression, expressionKey, literal, rewrite } from '../expressions/expression.js';
-import { mergeKind } from '../functions/accumulators/accumulator.js';
-import { attributeOf, type Computed, newId } from '../plan/attribute.js';
-import type { AggregateCall, Logical } from '../plan/logical.js';
-import { ZERO } from '../types/decimal.js';
-import { quoted, sqlError, unsupported } from '../types/errors.js';
+import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
+import { type Attribute, attributeOf, type Computed, newId, reference, unchanged } from '../plan/attribute.js';
+import { type AggregateCall, extended, type Logical, share } from '../plan/logical.js';
+import type { WindowCall } from '../plan/window.js';
+import { quoted, sqlError } from '../types/errors.js';
 import type { TypeName } from '../types/sql-type.js';
-import type { Binding } from './binding.js';
-import { coerce } from './coercion.js';
-import type { Scope } from './scope.js';
-import { expandAggregate, when } from './terms.js';
+import { groupedBy, stacked } from './grouping.js';
+import { sortedBy, type SortItem, windowOver } from './ordering.js';
+import { Scope } from './scope.js';
 
-interface Collected extends AggregateCall {
-  /** With DISTINCT: the type to which the argument is cast once its repeats are gone. */
-  readonly distinct: TypeName | undefined;
+/** Columns that number the rows of each group by a value, with its NULLs last. */
+export interface Ranking {
+  readonly value: Computed;
+  readonly descending: boolean;
+  readonly position: WindowCall;
+  /** How many rows of the group have a value, and how many have this row's. */
+  readonly count: WindowCall;
+  readonly frequency: WindowCall;
 }
 
-export interface AggregateOptions {
-  readonly distinct: boolean;
-  readonly filter: Expression | undefined;
+/** What is done to the rows before some aggregates see them. */
+export interface Feed {
+  /** Only one row is kept for each group and each combination of these. */
+  readonly distinct?: readonly Computed[];
+  readonly ranking?: Ranking;
+  readonly order?: readonly SortItem[];
 }
 
-function reference({ id, type }: { id: number; type: Expression['type'] }): Expression {
-  return columnRef(id, type);
+interface FeedCalls extends Feed {
+  readonly calls: Map<string, AggregateCall>;
+}
+
+/** These give the same result in any order. */
+const ORDERLESS: readonly AccumulatorKind[] = ['count', 'exact sum', 'min', 'max'];
+
+function withRanks(input: Logical, keys: readonly Expression[], ranking: Ranking): Logical {
+  const { value, descending, position, count, frequency } = ranking;
+  const order = [{ expression: reference(value), descending, nullsFirst: false }];
+  const counted = windowOver(extended(input, [value]), [...keys, reference(value)], [], [frequency]);
+  return windowOver(counted, keys, order, [position, count]);
+}
+
+function planFeed(
+  input: Logical,
+  keys: readonly Computed[],
+  { distinct, ranking, order = [], calls }: FeedCalls,
+): Logical {
+  let plan = distinct ? groupedBy(input, [...keys, ...distinct]) : input;
+  if (ranking) plan = withRanks(plan, keys.map(reference), ranking);
+  if ([...calls.values()].some(({ kind }) => !ORDERLESS.includes(kind))) plan = sortedBy(plan, order);
+  return groupedBy(plan, keys, [...calls.values()]);
 }
 
 /** Collects the aggregates of one SELECT while its expressions are bound, then builds the plan that computes them. */
 export class Aggregation {
-  private readonly calls = new Map<string, Collected>();
-
-  constructor(private readonly binding: Binding) {}
+  /** Arguments that must be the same for all rows of a group. */
+  readonly oncePerGroup: Expression[] = [];
+  private readonly feeds = new Map<string, FeedCalls>();
+  /** The calls of GROUPING(), by their ids. */
+  private readonly groupings = new Map<number, readonly Expression[]>();
 
   get isEmpty(): boolean {
-    return this.calls.size === 0;
+    return this.feeds.size === 0 && this.groupings.size === 0;
+  }
+
+  private get calls(): AggregateCall[] {
+    return [...this.feeds.values()].flatMap(({ calls }) => [...calls.values()]);
   }
 
   has(id: number): boolean {
-    return [...this.calls.values()].some((call) => call.id === id);
+    return this.groupings.has(id) || this.calls.some((call) => call.id === id);
   }
 
-  /** An expression for the aggregate's value. `args` is null for `count(*)`. */
-  add(name: string, args: readonly Expression[] | null, { distinct, filter }: AggregateOptions): Expression {
-    if (name === 'count' && args?.length === 0) throw sqlError('wrong_object_type', 'count() must be written count(*)');
-    const given = args ?? (name === 'count' ? [literal(1, 'boolean')] : []);
-    return expandAggregate(name, given, (kind, value, type) => {
-      const dropsRepeats = distinct && kind !== 'min' && kind !== 'max';
-      let argument: Expression | null = args || filter ? value : null;
-      if (argument && filter) argument = when(filter, argument);
-      const call = { kind, type, argument, distinct: dropsRepeats ? value.type : undefined };
-      const key = JSON.stringify(call);
-      const collected = this.calls.get(key) ?? { ...call, id: newId() };
-      this.calls.set(key, collected);
-      return reference(collected);
-    });
+  /** All that is evaluated for the input rows. */
+  get reads(): Expression[] {
+    return [...this.feeds.values()].flatMap(({ distinct = [], ranking, order = [], calls }) => [
+      ...[...distinct, ...(ranking ? [ranking.value] : []), ...order].map(({ expression }) => expression),
+      ...[...calls.values()].flatMap(({ argument }) => argument ?? []),
+    ]);
   }
 
-  /** Rewrites an expression over the input rows into one over the groups. */
-  overGroups(expression: Expression, keys: readonly Computed[], scope: Scope): Expression {
-    const byKey = new Map(keys.map((key) => [expressionKey(key.expression), reference(attributeOf(key))]));
-    return rewrite(expression, (node) => {
-      if (node.kind === 'literal') return node;
-      const key = byKey.get(expressionKey(node));
-      if (key || node.kind !== 'column' || this.has(node.column)) return key;
-      const column = quoted(scope.nameOf(node.column));
+  /** The feed that `description` stands for, and a way to add running values to it. */
+  feed<Made extends Feed>(description: unknown, create: () => Made) {
+    const key = JSON.stringify(description);
+    const feed = (this.feeds.get(key) ?? { ...create(), calls: new Map() }) as Made & FeedCalls;
+    this.feeds.set(key, feed);
+    const collect = (kind: AccumulatorKind, argument: Expression | null, type: TypeName): Expression => {
+      const written = JSON.stringify([kind, argument, type]);
+      const call = feed.calls.get(written) ?? { id: newId(), kind, argument, type };
+      feed.calls.set(written, call);
+      return reference(call);
+    };
+    return { feed, collect };
+  }
+
+  grouping(args: readonly Expression[]): Expression {
+    const written = JSON.stringify(args);
+    const [id] = [...this.groupings].find(([, other]) => JSON.stringify(other) === written) ?? [newId()];
+    this.groupings.set(id, args);
+    return columnRef(id, 'integer');
+  }
+
+  /** Each set is aggregated by itself, from one run of the input. */
+  plan(input: Logical, keys: readonly Computed[], sets: readonly (readonly Computed[])[]): Logical {
+    const keyed = extended(input, keys);
+    const rows = sets.length > 1 || this.feeds.size > 1 ? share(keyed) : keyed;
+    const plans = sets.map((set) => extended(this.planSet(rows, set.map(unchanged)), this.groupingValues(keys, set)));
+    if (plans.length === 1) return plans[0];
+    const groupings = [...this.groupings.keys()].map((id): Attribute => ({ id, type: 'integer' }));
+    return stacked(plans, [...keys.map(attributeOf), ...this.calls, ...groupings]);
+  }
+
+  /** Each feed gives one row for each group, and those rows are then merged. */
+  private planSet(rows: Logical, keys: readonly Computed[]): Logical {
+    const plans = [...this.feeds.values()].map((feed) => planFeed(rows, keys, feed));
+    if (plans.length <= 1) return plans.at(0) ?? groupedBy(rows, keys);
+    const { calls } = this;
+    const merged = calls.map((call): AggregateCall => ({ ...call, kind: 'first', argument: reference(call) }));
+    return groupedBy(stacked(plans, [...keys.map(attributeOf), ...calls]), keys, merged);
+  }
+
+  private groupingValues(keys: readonly Computed[], set: readonly Computed[]): Computed[] {
+    const isLeftOut = (arg: Expression) => {
+      const key = keys.find(({ expression }) => expressionKey(expression) === expressionKey(arg));
+      if (key) return !set.includes(key);
       throw sqlError(
         'grouping_error',
-        `column ${column} must appear in the GROUP BY clause or be used in an aggregate function`,
+        'arguments to GROUPING must be grouping expressions of the associated query level',
       );
-    });
-  }
-
-  plan(input: Logical, keys: readonly Computed[]): Logical {
-    const calls = [...this.calls.values()];
-    const distinctArguments = calls.flatMap(({ distinct, argument }) => (distinct && argument ? [argument] : []));
-    if (distinctArguments.length === 0) return { kind: 'aggregate', input, keys, aggregates: calls };
-    if (new Set(distinctArguments.map(expressionKey)).size > 1) {
-      throw unsupported('DISTINCT on different arguments of the aggregates in one SELECT');
-    }
-    return this.planDistinct(input, keys, calls, distinctArguments[0]);
-  }
-
-  /** Groups by the keys and the DISTINCT argument, then by the keys alone. Other aggregates merge across the two. */
-  private planDistinct(
-    input: Logical,
-    keys: readonly Computed[],
-    calls: readonly Collected[],
-    argument: Expression,
-  ): Logical {
-    const renumbered = <T extends { id: number }>(item: T): T => ({ ...item, id: newId() });
-    const innerKeys = keys.map(renumbered);
-    const value = renumbered({ id: 0, expression: argument });
-    const innerCalls: AggregateCall[] = [];
-    const outerCalls = calls.map((call): AggregateCall => {
-      if (call.distinct) return renumbered({ ...call, argument: coerce(reference(attributeOf(value)), call.distinct) });
-      const partial = renumbered(call);
-      innerCalls.push(partial);
-      return renumbered({ ...call, kind: mergeKind(call.kind), argument: reference(partial) });
-    });
-    const inner: Logical = { kind: 'aggregate', input, keys: [...innerKeys, value], aggregates: innerCalls };
-    const outerKeys = innerKeys.map((key) => renumbered({ id: 0, expression: reference(attributeOf(key)) }));
-    const results = calls.map(({ id, kind }, at): Computed => {
-      const result = reference(outerCalls[at]);
-      // A sum of no counts is NULL.
-      return {
-        id,
-        expression:
-          kind === 'count' ? { kind: 'coalesce', type: 'bigint', args: [result, literal(ZERO, 'bigint')] } : result,
-      };
-    });
-    return {
-      kind: 'project',
-      input: { kind: 'aggregate', input: inner, keys: outerKeys, aggregates: outerCalls },
-      columns: [...keys.map(({ id }, at) => ({ id, expression: reference(attributeOf(outerKeys[at])) })), ...results],
     };
+    return [...this.groupings].map(([id, args]) => ({
+      id,
+      expression: literal(
+        args.reduce((bits, arg) => bits * 2 + Number(isLeftOut(arg)), 0),
+        'integer',
+      ),
+    }));
   }
+}
+
+/** Rewrites an expression over the rows of `scope` into one over their groups. */
+export function overGroups(expression: Expression, keys: readonly Computed[], scope: Scope): Expression {
+  const byKey = new Map(keys.map((key) => [expressionKey(key.expression), reference(key)]));
+  return rewrite(expression, (node) => {
+    if (node.kind === 'literal') return node;
+    const key = byKey.get(expressionKey(node));
+    if (key || node.kind !== 'column' || !scope.ids.has(node.column)) return key;
+    const column = quoted(scope.nameOf(node.column));
+    throw sqlError(
+      'grouping_error',
+      `column ${column} must appear in the GROUP BY clause or be used in an aggregate function`,
+    );
+  });
 }

@@ -1,30 +1,29 @@
 import type * as pg from 'libpg-query';
 import { type Expression, literal, logical } from '../expressions/expression.js';
-import { aggregateOverloads } from '../functions/registry.js';
 import { parseDecimal, whole } from '../types/decimal.js';
 import { limitError, quoted, sqlError, unsupported } from '../types/errors.js';
 import { fitsInteger, readInteger } from '../types/integer.js';
 import { LIMITS } from '../types/limits.js';
 import { type SqlType, TYPES } from '../types/sql-type.js';
 import { checkedText } from '../types/text.js';
-import type { Aggregation } from './aggregation.js';
+import { bindCall, bindGrouping } from './bind-call.js';
+import { resolveColumn, starColumns } from './bind-column.js';
+import { bindOperator, extreme } from './bind-operator.js';
+import { bindSubLink } from './bind-sublink.js';
+import type { Binder } from './binder.js';
 import type { Binding } from './binding.js';
+import type { Clause } from './clause.js';
 import { coerceAndFit, coerceArgument, fold, settled, unify } from './coercion.js';
 import { sharedModifiers, withModifiers } from './modifiers.js';
-import { callFunction, callOperator } from './overloads.js';
-import { describeKind, itemsOf, kindOf, locationOf, namesOf, refuse, required } from './parse.js';
-import { between, inList, isTrueTest, negated, notDistinct, nullIf, testNull } from './predicates.js';
-import { type Scope, splitReference } from './scope.js';
+import { callOperator } from './overloads.js';
+import { builtInName, describeKind, kindOf, locationOf, required } from './parse.js';
+import { isTrueTest, negated, testNull } from './predicates.js';
 import { bindType } from './type-names.js';
 
 const FEATURE_NAMES: Readonly<Record<string, string | undefined>> = {
-  SubLink: 'a subquery in an expression',
-  RowExpr: 'a row constructor',
+  RowExpr: 'a row as a value',
   A_ArrayExpr: 'an array',
   A_Indirection: 'a subscript or field selection',
-  MinMaxExpr: 'GREATEST or LEAST',
-  GroupingFunc: 'GROUPING',
-  GroupingSet: 'GROUPING SETS, ROLLUP or CUBE',
   SetToDefault: 'DEFAULT here',
 };
 
@@ -38,6 +37,10 @@ function constant(node: pg.A_Const): Expression {
   if (integer === undefined) return literal(parseDecimal(text.replaceAll('_', '')), 'numeric');
   if (fitsInteger(integer, 'integer')) return literal(Number(integer), 'integer');
   return literal(whole(integer), fitsInteger(integer, 'bigint') ? 'bigint' : 'numeric');
+}
+
+function notTrue(predicate: Expression): Expression {
+  return negated(isTrueTest(predicate), true);
 }
 
 const sizes = new WeakMap<Expression, number>();
@@ -54,21 +57,41 @@ function checkSize(expression: Expression): number {
   );
 }
 
-/** The last part of a name that may be qualified by `pg_catalog`. */
-function builtInName(nodes: pg.Node[] | undefined): string {
-  return namesOf(nodes)
-    .join('.')
-    .replace(/^pg_catalog\./, '');
-}
+/** Binds the expressions of one clause. */
+export class ExpressionBinder implements Binder {
+  private readonly binding: Binding;
 
-/** Binds the expressions of one clause. Without an `aggregation`, aggregates are not allowed in it. */
-export class ExpressionBinder {
-  constructor(
-    private readonly binding: Binding,
-    private readonly scope: Scope,
-    private readonly clause: string,
-    private readonly aggregation?: Aggregation,
-  ) {}
+  constructor(readonly clause: Clause) {
+    this.binding = clause.surroundings.binding;
+  }
+
+  within(changes: Partial<Clause>): ExpressionBinder {
+    return new ExpressionBinder({ ...this.clause, ...changes });
+  }
+
+  /** A binder for what is evaluated only if some more conditions hold. */
+  private guardedBy(conditions: () => Expression[]): ExpressionBinder {
+    const { guards } = this.clause;
+    return this.within({ guards: () => [...(guards?.() ?? []), ...conditions()] });
+  }
+
+  /** Binds each node as what is evaluated only if the results before it leave the answer open. */
+  private bindInTurn(
+    nodes: readonly pg.Node[] = [],
+    leavesOpen: (earlier: Expression) => Expression,
+    bind: (binder: ExpressionBinder, node: pg.Node) => Expression,
+  ): Expression[] {
+    const results: Expression[] = [];
+    for (const [at, node] of nodes.entries()) {
+      results.push(
+        bind(
+          this.guardedBy(() => results.slice(0, at).map(leavesOpen)),
+          node,
+        ),
+      );
+    }
+    return results;
+  }
 
   bind(node: pg.Node | undefined): Expression {
     const present = required(node);
@@ -79,35 +102,77 @@ export class ExpressionBinder {
     });
   }
 
-  condition(node: pg.Node | undefined, construct = this.clause): Expression {
+  condition(node: pg.Node | undefined, construct = this.clause.name): Expression {
     return this.binding.nested(node && locationOf(node), () => coerceArgument(this.bind(node), 'boolean', construct));
   }
 
-  private bindAll(nodes: readonly pg.Node[] | undefined): Expression[] {
+  /** A condition that keeps rows. Its conjuncts may run in any order, so none guards another. */
+  filter(node: pg.Node): Expression {
+    if (!('BoolExpr' in node) || node.BoolExpr.boolop !== 'AND_EXPR') return this.condition(node);
+    const predicate = logical(
+      'and',
+      (node.BoolExpr.args ?? []).map((arg) => this.binding.nested(undefined, () => this.filter(arg))),
+    );
+    checkSize(predicate);
+    return predicate;
+  }
+
+  row(node: pg.Node | undefined): Expression[] {
+    const present = required(node);
+    if ('RowExpr' in present) return (present.RowExpr.args ?? []).flatMap((arg) => this.star(arg) ?? this.bind(arg));
+    if ('SubLink' in present && present.SubLink.subLinkType === 'EXPR_SUBLINK') {
+      return this.binding.nested(locationOf(present), () => [...bindSubLink(this, present.SubLink)]);
+    }
+    return [this.bind(present)];
+  }
+
+  private star(node: pg.Node): Expression[] | undefined {
+    return starColumns(this.clause, node)?.map(({ expression }) => expression);
+  }
+
+  bindAll(nodes: readonly pg.Node[] | undefined): Expression[] {
     return (nodes ?? []).map((node) => this.bind(node));
   }
 
   private dispatch(node: pg.Node): Expression {
     if ('A_Const' in node) return constant(node.A_Const);
-    if ('ColumnRef' in node) return this.column(node.ColumnRef);
+    if ('ColumnRef' in node) return resolveColumn(this.clause, node.ColumnRef);
     if ('ParamRef' in node) {
       const text = this.binding.parameter(node.ParamRef.number ?? 0);
       return literal(text === null ? null : checkedText(text), 'unknown');
     }
-    if ('A_Expr' in node) return this.operator(node.A_Expr);
+    if ('A_Expr' in node) return bindOperator(this, node.A_Expr);
     if ('BoolExpr' in node) return this.logical(node.BoolExpr);
-    if ('FuncCall' in node) return this.call(node.FuncCall);
+    if ('FuncCall' in node) return bindCall(this, node.FuncCall);
+    if ('GroupingFunc' in node) return bindGrouping(this, node.GroupingFunc);
+    if ('SubLink' in node) {
+      const values = bindSubLink(this, node.SubLink);
+      if (values.length === 1) return values[0];
+      throw sqlError('syntax_error', 'subquery must return only one column');
+    }
+    if ('MinMaxExpr' in node)
+      return extreme(node.MinMaxExpr.op === 'IS_LEAST' ? 'LEAST' : 'GREATEST', this.bindAll(node.MinMaxExpr.args));
     if ('TypeCast' in node) {
       const value = this.bind(node.TypeCast.arg);
       const type = bindType(required(node.TypeCast.typeName));
       return withModifiers(coerceAndFit(value, type, 'explicit'), type.modifiers);
     }
-    if ('NullTest' in node)
-      return negated(testNull(this.bind(node.NullTest.arg)), node.NullTest.nulltesttype !== 'IS_NULL');
+    if ('NullTest' in node) {
+      const { arg, nulltesttype } = node.NullTest;
+      return fold(
+        logical(
+          'and',
+          this.row(arg).map((value) => negated(testNull(value), nulltesttype !== 'IS_NULL')),
+        ),
+      );
+    }
     if ('BooleanTest' in node) return this.booleanTest(node.BooleanTest);
     if ('CaseExpr' in node) return this.case(node.CaseExpr);
     if ('CoalesceExpr' in node) {
-      const args = unify(this.bindAll(node.CoalesceExpr.args), 'COALESCE');
+      const args = unify(
+        this.bindInTurn(node.CoalesceExpr.args, testNull, (binder, arg) => binder.bind(arg)),
+        'COALESCE',
+      );
       return withModifiers(fold({ kind: 'coalesce', type: args[0].type, args }), sharedModifiers(args));
     }
     if ('SQLValueFunction' in node) return this.clock(node.SQLValueFunction);
@@ -115,45 +180,10 @@ export class ExpressionBinder {
     throw unsupported(FEATURE_NAMES[kindOf(node)] ?? describeKind(node));
   }
 
-  private column({ fields = [] }: pg.ColumnRef): Expression {
-    const { table, name } = splitReference(namesOf(fields));
-    const namesTable = table === undefined && this.scope.tables.includes(name) && !this.scope.has(name);
-    if (namesTable || fields.some((field) => 'A_Star' in field)) throw unsupported('a whole row as a value');
-    return this.scope.resolve(name, table).expression;
-  }
-
-  private operator({ kind, name, lexpr, rexpr }: pg.A_Expr): Expression {
-    const operator = builtInName(name);
-    if (!lexpr) return callOperator(operator, this.bind(rexpr));
-    const left = this.bind(lexpr);
-    switch (kind) {
-      case 'AEXPR_OP':
-      case 'AEXPR_LIKE':
-      case 'AEXPR_ILIKE':
-        if (/^!?~\*?$/.test(operator)) throw unsupported('a regular expression');
-        return callOperator(operator, left, this.bind(rexpr));
-      case 'AEXPR_DISTINCT':
-      case 'AEXPR_NOT_DISTINCT':
-        return negated(notDistinct(left, this.bind(rexpr)), kind === 'AEXPR_DISTINCT');
-      case 'AEXPR_NULLIF':
-        return nullIf(left, this.bind(rexpr));
-      case 'AEXPR_IN':
-        return negated(inList(left, this.bindAll(itemsOf(rexpr))), operator === '<>');
-      case 'AEXPR_BETWEEN':
-      case 'AEXPR_NOT_BETWEEN':
-      case 'AEXPR_BETWEEN_SYM':
-      case 'AEXPR_NOT_BETWEEN_SYM': {
-        const [low, high] = this.bindAll(itemsOf(rexpr));
-        return negated(between(left, low, high, kind.endsWith('SYM')), kind.includes('NOT'));
-      }
-      default:
-        throw unsupported(kind === 'AEXPR_SIMILAR' ? 'SIMILAR TO' : 'ANY or ALL');
-    }
-  }
-
   private logical({ boolop, args = [] }: pg.BoolExpr): Expression {
     const word = required(boolop).replace('_EXPR', '');
-    const conditions = args.map((arg) => this.condition(arg, word));
+    const leavesOpen = (earlier: Expression) => notTrue(negated(earlier, word === 'AND'));
+    const conditions = this.bindInTurn(args, leavesOpen, (binder, arg) => binder.condition(arg, word));
     return word === 'NOT' ? negated(conditions[0], true) : fold(logical(word === 'AND' ? 'and' : 'or', conditions));
   }
 
@@ -167,12 +197,17 @@ export class ExpressionBinder {
   private case({ arg, args = [], defresult }: pg.CaseExpr): Expression {
     const subject = arg && settled(this.bind(arg));
     const whens = args.flatMap((node) => ('CaseWhen' in node ? [node.CaseWhen] : []));
-    const tests = whens.map(({ expr }) =>
-      subject ? callOperator('=', subject, this.bind(expr)) : this.condition(expr, 'CASE/WHEN'),
+    const tests = this.bindInTurn(
+      whens.map(({ expr }) => required(expr)),
+      notTrue,
+      (binder, test) => (subject ? callOperator('=', subject, binder.bind(test)) : binder.condition(test, 'CASE/WHEN')),
     );
+    const reaching = (at: number) =>
+      this.guardedBy(() => [...tests.slice(0, at).map(notTrue), ...tests.slice(at, at + 1)]);
+    const branches = whens.map(({ result }, at) => reaching(at).bind(result));
     // PostgreSQL looks at ELSE first when it chooses the type.
-    const fallback = defresult ? this.bind(defresult) : literal(null, 'unknown');
-    const [otherwise, ...results] = unify([fallback, ...whens.map(({ result }) => this.bind(result))], 'CASE');
+    const fallback = defresult ? reaching(tests.length).bind(defresult) : literal(null, 'unknown');
+    const [otherwise, ...results] = unify([fallback, ...branches], 'CASE');
     return fold({
       kind: 'case',
       type: otherwise.type,
@@ -180,41 +215,16 @@ export class ExpressionBinder {
     });
   }
 
-  private call(node: pg.FuncCall): Expression {
-    const name = builtInName(node.funcname);
-    refuse({
-      'a window function': node.over,
-      'ORDER BY or WITHIN GROUP in an aggregate': node.agg_order,
-      VARIADIC: node.func_variadic,
-    });
-    if (aggregateOverloads(name).length > 0) return this.aggregate(name, node);
-    const result = this.scalarCall(name, this.bindAll(node.args));
-    if (!(node.agg_star ?? node.agg_distinct ?? node.agg_filter)) return result;
-    throw sqlError('wrong_object_type', `*, DISTINCT or FILTER specified, but ${name} is not an aggregate function`);
-  }
-
-  private scalarCall(name: string, args: readonly Expression[]): Expression {
-    if (args.length === 0 && name === 'now') return literal(this.binding.circumstances.now, 'timestamptz');
-    if (args.length === 0 && name === 'random') {
-      if (this.clause === 'JOIN/ON') throw unsupported('random() in a join condition');
-      return { kind: 'random', type: 'double precision', seed: this.binding.newSeed() };
-    }
-    return callFunction(name, args);
-  }
-
-  private aggregate(name: string, node: pg.FuncCall): Expression {
-    if (!this.aggregation) throw sqlError('grouping_error', `aggregate functions are not allowed in ${this.clause}`);
-    const inner = new ExpressionBinder(this.binding, this.scope, 'the argument of an aggregate');
-    const filter = node.agg_filter && inner.condition(node.agg_filter, 'FILTER');
-    const args = node.agg_star ? null : inner.bindAll(node.args);
-    return this.aggregation.add(name, args, { distinct: node.agg_distinct ?? false, filter });
-  }
-
   private clock({ op, typmod = 0 }: pg.SQLValueFunction): Expression {
     const keyword = required(op).replace(/^SVFOP_|_N$/g, '');
-    const name = ({ CURRENT_DATE: 'date', CURRENT_TIMESTAMP: 'timestamptz', LOCALTIMESTAMP: 'timestamp' } as const)[
-      keyword
-    ];
+    const name = (
+      {
+        CURRENT_DATE: 'date',
+        CURRENT_TIMESTAMP: 'timestamptz',
+        LOCALTIMESTAMP: 'timestamp',
+        LOCALTIME: 'time',
+      } as const
+    )[keyword];
     if (!name) throw unsupported(keyword);
     const type: SqlType = typmod < 0 ? { name } : { name, modifiers: [Math.min(typmod, 6)] };
     return coerceAndFit(literal(this.binding.circumstances.now, 'timestamptz'), type, 'explicit');

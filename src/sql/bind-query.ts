@@ -1,7 +1,7 @@
 import type { Query } from '../plan/logical.js';
 import type { Snapshot } from '../storage/snapshot.js';
 import { sqlError, unsupported } from '../types/errors.js';
-import { bindSelect } from './bind-select.js';
+import { bindSelect, outermost } from './bind-select.js';
 import { Binding, type Parameter, presentCircumstances } from './binding.js';
 import { describeKind, kindOf, parseSql } from './parse.js';
 
@@ -25,7 +25,7 @@ export function bindQuery(
     });
   }
   const binding = new Binding(snapshot, sql, parameters, circumstances);
-  const query = bindSelect(binding, statement.SelectStmt);
+  const query = bindSelect(outermost(binding), statement.SelectStmt);
   binding.checkParametersUsed();
   return query;
 }

@@ -1,199 +1,162 @@
 import type * as pg from 'libpg-query';
-import { columnRef, columnsOf, type Expression, expressionKey } from '../expressions/expression.js';
-import { evaluateConstant } from '../expressions/kernel.js';
-import { type Computed, newId, type Ordering } from '../plan/attribute.js';
-import type { Logical, Query } from '../plan/logical.js';
-import type { Decimal } from '../types/decimal.js';
-import { limitError, quoted, sqlError } from '../types/errors.js';
+import { type Expression, literal, TRUE } from '../expressions/expression.js';
+import { type Computed, idsOf, reference } from '../plan/attribute.js';
+import { extended, filtered, type Logical, projected } from '../plan/logical.js';
+import { numbering } from '../plan/window.js';
+import { limitError, sqlError, unsupported } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
-import { Aggregation } from './aggregation.js';
+import { Aggregation, overGroups } from './aggregation.js';
 import { ExpressionBinder } from './bind-expression.js';
-import { FromBinder } from './bind-from.js';
-import { type Assignment, bindValues } from './bind-values.js';
-import type { Binding } from './binding.js';
-import { coerceArgument, settled } from './coercion.js';
-import { defaultColumnName } from './column-names.js';
+import { bindFrom } from './bind-from.js';
+import { sortAndLimit } from './bind-limit.js';
+import { bindValues } from './bind-values.js';
+import { bindWith } from './bind-with.js';
+import { Binding } from './binding.js';
+import { type BoundQuery, plainClause, type Relation, type SelectOptions, type Surroundings } from './clause.js';
+import { distinctRows, groupingSets } from './grouping.js';
 import { modifiersOf } from './modifiers.js';
-import { locationOf, namesOf, refuse, required } from './parse.js';
-import { Scope, splitReference } from './scope.js';
+import { directionOf, sortClauses, type SortItem, windowOver } from './ordering.js';
+import { callOperator } from './overloads.js';
+import { locationOf, refuse, required } from './parse.js';
+import { relationOf } from './relations.js';
+import { Scope } from './scope.js';
+import { SelectList } from './select-list.js';
+import { SetCalls } from './set-calls.js';
+import { bindSetOperation } from './set-operations.js';
+import { Subqueries } from './subqueries.js';
+import { Windowing } from './windowing.js';
 
-interface Target extends Computed {
-  readonly name: string;
+/** The first row in order for each combination of the keys. */
+function distinctOn(input: Logical, keys: readonly Computed[], order: readonly (SortItem & { id: number })[]): Logical {
+  const isKey = ({ id }: { id: number }) => keys.some((key) => key.id === id);
+  const leading = order.findIndex((item) => !isKey(item));
+  if (leading >= 0 && new Set(idsOf(order.slice(0, leading))).size < new Set(keys).size) {
+    throw sqlError(
+      'invalid_column_reference',
+      'SELECT DISTINCT ON expressions must match initial ORDER BY expressions',
+    );
+  }
+  const position = numbering('row_number');
+  const within = order.filter((item) => !isKey(item));
+  const numbered = windowOver(input, keys.map(reference), within, [position]);
+  return filtered(numbered, [callOperator('=', reference(position), literal(1, 'integer'))]);
 }
 
-function refuseUnsupported(statement: pg.SelectStmt): void {
-  refuse({
-    WITH: statement.withClause,
-    'UNION, INTERSECT or EXCEPT': statement.larg,
-    WINDOW: statement.windowClause,
-    'SELECT INTO': statement.intoClause,
-    'FOR UPDATE or FOR SHARE': statement.lockingClause,
-    'DISTINCT ON': statement.distinctClause?.some((node) => Object.keys(node).length > 0),
-    'WITH TIES': statement.limitOption === 'LIMIT_OPTION_WITH_TIES',
-  });
-}
-
-/** Binds the clauses of one SELECT that come after FROM and WHERE. */
-class SelectList {
-  readonly targets: Target[] = [];
-  /** What ORDER BY needs besides the targets. */
-  readonly hidden: Computed[] = [];
-  readonly aggregation: Aggregation;
-  readonly binder: ExpressionBinder;
+/** One SELECT from its select list on. Its clauses are all bound first, and then planned in SQL's order of evaluation. */
+class Select {
+  private readonly subqueries = new Subqueries();
+  private readonly aggregation = new Aggregation();
+  private readonly setCalls = new SetCalls();
+  private readonly windowing: Windowing;
+  private readonly binder: ExpressionBinder;
+  readonly list: SelectList;
 
   constructor(
-    private readonly binding: Binding,
+    private readonly surroundings: Surroundings,
     private readonly scope: Scope,
+    private readonly statement: pg.SelectStmt,
   ) {
-    this.aggregation = new Aggregation(binding);
-    this.binder = new ExpressionBinder(binding, scope, 'SELECT', this.aggregation);
-  }
-
-  addStar(table?: string): void {
-    for (const { name, expression } of this.scope.star(table)) this.targets.push({ id: newId(), name, expression });
-  }
-
-  addTarget({ name, val }: pg.ResTarget, assign?: Assignment): void {
-    const node = required(val);
-    const fields = 'ColumnRef' in node ? (node.ColumnRef.fields ?? []) : [];
-    if (fields.some((field) => 'A_Star' in field)) {
-      if (this.scope === Scope.EMPTY) throw sqlError('syntax_error', 'SELECT * with no tables specified is not valid');
-      return this.addStar(splitReference(namesOf(fields)).table);
-    }
-    const bound = this.binder.bind(node);
-    const expression = assign && bound.type === 'unknown' ? assign(bound, this.targets.length) : settled(bound);
-    this.targets.push({ id: newId(), name: name ?? defaultColumnName(node), expression });
-  }
-
-  /** The target that an item of GROUP BY or ORDER BY names or numbers. In GROUP BY, an input column's name wins. */
-  private referenced(node: pg.Node, clause: 'GROUP BY' | 'ORDER BY'): Target | undefined {
-    if ('A_Const' in node) {
-      if (!node.A_Const.ival) throw sqlError('syntax_error', `non-integer constant in ${clause}`);
-      const position = node.A_Const.ival.ival ?? 0;
-      if (position >= 1 && position <= this.targets.length) return this.targets[position - 1];
-      throw sqlError('invalid_column_reference', `${clause} position ${position} is not in select list`);
-    }
-    const names = 'ColumnRef' in node ? namesOf(node.ColumnRef.fields) : [];
-    if (names.length !== 1 || (clause === 'GROUP BY' && this.scope.has(names[0]))) return undefined;
-    const named = this.targets.filter(({ name }) => name === names[0]);
-    if (new Set(named.map(({ expression }) => expressionKey(expression))).size <= 1) return named.at(0);
-    throw sqlError('ambiguous_column', `${clause} ${quoted(names[0])} is ambiguous`);
-  }
-
-  groupKey(node: pg.Node): Computed {
-    const binder = new ExpressionBinder(this.binding, this.scope, 'GROUP BY');
-    const expression = this.referenced(node, 'GROUP BY')?.expression ?? settled(binder.bind(node));
-    if ([...columnsOf([expression])].some((id) => this.aggregation.has(id))) {
-      throw sqlError('grouping_error', 'aggregate functions are not allowed in GROUP BY');
-    }
-    return { id: newId(), expression };
-  }
-
-  ordering({ node, sortby_dir: direction, sortby_nulls: nulls }: pg.SortBy): Ordering {
-    refuse({ 'ORDER BY ... USING': direction === 'SORTBY_USING' });
-    const item = required(node);
-    const { id } = this.binding.nested(
-      locationOf(item),
-      () => this.referenced(item, 'ORDER BY') ?? this.sortColumn(item),
+    const { subqueries, aggregation, setCalls } = this;
+    const clause = { name: 'SELECT', surroundings, scope, subqueries, aggregation };
+    this.windowing = new Windowing(statement.windowClause ?? [], (node, name) =>
+      new ExpressionBinder({ ...clause, name }).bind(node),
     );
-    const descending = direction === 'SORTBY_DESC';
-    return {
-      id,
-      descending,
-      nullsFirst: nulls === 'SORTBY_NULLS_DEFAULT' ? descending : nulls === 'SORTBY_NULLS_FIRST',
-    };
+    this.binder = new ExpressionBinder({ ...clause, setCalls, windowing: this.windowing });
+    this.list = new SelectList(this.binder);
   }
 
-  private sortColumn(node: pg.Node): Computed {
-    const expression = settled(this.binder.bind(node));
-    const key = expressionKey(expression);
-    const existing = [...this.targets, ...this.hidden].find((column) => expressionKey(column.expression) === key);
-    if (existing) return existing;
-    const column = { id: newId(), expression };
-    this.hidden.push(column);
-    return column;
-  }
-}
-
-/** The value of LIMIT or OFFSET. */
-function rowCount(
-  binding: Binding,
-  scope: Scope,
-  node: pg.Node | undefined,
-  clause: 'LIMIT' | 'OFFSET',
-): number | null {
-  if (!node) return null;
-  return binding.nested(locationOf(node), () => {
-    const expression = new ExpressionBinder(binding, scope, clause).bind(node);
-    if (columnsOf([expression]).size > 0) {
-      throw sqlError('invalid_column_reference', `argument of ${clause} must not contain variables`);
+  plan(input: Logical): Logical {
+    const { list, statement } = this;
+    const order = sortClauses(statement.sortClause).map((item) => {
+      const column = list.column(required(item.node), 'ORDER BY');
+      return { id: column.id, expression: reference(column), ...directionOf(item) };
+    });
+    const distinct = statement.distinctClause?.filter((node) => Object.keys(node).length > 0);
+    if (list.hidden.length > 0 && statement.larg) throw unsupported('an expression in the ORDER BY of a set operation');
+    if (list.hidden.length > 0 && distinct?.length === 0) {
+      throw sqlError(
+        'invalid_column_reference',
+        'for SELECT DISTINCT, ORDER BY expressions must appear in select list',
+      );
     }
-    const value = evaluateConstant(coerceArgument(expression, 'bigint', clause)) as Decimal | null;
-    if (value === null) return null;
-    if (value.units >= 0n) return Math.min(Number(value.units), LIMITS.rowPosition);
-    const condition =
-      clause === 'LIMIT' ? 'invalid_row_count_in_limit_clause' : 'invalid_row_count_in_result_offset_clause';
-    throw sqlError(condition, `${clause} must not be negative`);
-  });
-}
-
-/** Groups by every column. The columns keep their ids, and the ones below get new ids. */
-function distinct(binding: Binding, input: Logical, columns: readonly Computed[]): Logical {
-  const inner = columns.map(({ expression }) => ({ id: newId(), expression }));
-  const keys = columns.map(({ id, expression }, at) => ({ id, expression: columnRef(inner[at].id, expression.type) }));
-  return { kind: 'aggregate', input: { kind: 'project', input, columns: inner }, keys, aggregates: [] };
-}
-
-/** With `assign`, the query feeds an INSERT, whose columns give untyped literals their types. */
-export function bindSelect(binding: Binding, statement: pg.SelectStmt, assign?: Assignment): Query {
-  refuseUnsupported(statement);
-  const { valuesLists, whereClause, havingClause, groupClause = [] } = statement;
-  const from = new FromBinder(binding, (subquery) => bindSelect(binding, subquery));
-  const relation = valuesLists ? bindValues(binding, valuesLists, assign) : from.bind(statement.fromClause);
-  const { scope } = relation;
-  let { plan } = relation;
-  if (whereClause) {
-    plan = {
-      kind: 'filter',
-      input: plan,
-      predicate: new ExpressionBinder(binding, scope, 'WHERE').condition(whereClause),
-    };
+    const keys = distinct?.map((node) => list.column(node, 'DISTINCT ON'));
+    let plan = this.compute(input, [...list.targets, ...list.hidden]);
+    if (keys) plan = keys.length > 0 ? distinctOn(plan, keys, order) : distinctRows(plan);
+    return sortAndLimit(this.surroundings, this.scope, statement, plan, order);
   }
 
-  const list = new SelectList(binding, scope);
-  if (valuesLists) list.addStar();
+  /** Groups, filters the groups, runs the windows and set functions, and computes the columns. */
+  private compute(input: Logical, columns: readonly Computed[]): Logical {
+    const { list, statement, subqueries, aggregation, windowing, setCalls, scope } = this;
+    const havingBinder = this.binder.within({ name: 'HAVING', windowing: undefined, setCalls: undefined });
+    const having = statement.havingClause && havingBinder.filter(statement.havingClause);
+    const sets = groupingSets(statement, (node) => list.groupKey(node));
+    const expressionsOf = (items: readonly Computed[]) => items.map(({ expression }) => expression);
+
+    let plan = input;
+    let adapt = (expression: Expression) => expression;
+    if (having || statement.groupClause || !aggregation.isEmpty) {
+      const reads = [...expressionsOf(list.keys), ...aggregation.reads];
+      plan = aggregation.plan(subqueries.attach(setCalls.attach(plan, reads, subqueries), reads), list.keys, sets);
+      adapt = (expression) => overGroups(expression, list.keys, scope);
+      aggregation.oncePerGroup.forEach(adapt);
+      const later = [
+        ...expressionsOf([...columns, ...windowing.inputs]),
+        ...setCalls.argsOutside(reads),
+        having ?? TRUE,
+      ];
+      subqueries.redirect(later, scope.ids, adapt);
+      if (having) plan = subqueries.filter(plan, adapt(having));
+    }
+    const adapted = (items: readonly Computed[]) =>
+      items.map(({ id, expression }) => ({ id, expression: adapt(expression) }));
+    const [inputs, results] = [adapted(windowing.inputs), adapted(columns)];
+    plan = windowing.plan(extended(subqueries.attach(plan, expressionsOf(inputs)), inputs));
+    plan = setCalls.attach(plan, expressionsOf(results), subqueries, adapt);
+    return projected(subqueries.attach(plan, expressionsOf(results)), results);
+  }
+}
+
+function bindSource(
+  surroundings: Surroundings,
+  statement: pg.SelectStmt,
+  { assign, recursion }: SelectOptions,
+): Relation {
+  if (statement.valuesLists) return bindValues(surroundings, statement.valuesLists, assign);
+  if (statement.larg) return relationOf(bindSetOperation(surroundings, statement, recursion));
+  const { plan, scope } = bindFrom(surroundings, statement.fromClause);
+  if (!statement.whereClause) return { plan, scope };
+  const clause = plainClause('WHERE', surroundings, scope);
+  return { plan: clause.subqueries.filter(plan, new ExpressionBinder(clause).filter(statement.whereClause)), scope };
+}
+
+export function bindSelect(outside: Surroundings, statement: pg.SelectStmt, options: SelectOptions = {}): BoundQuery {
+  refuse({ 'SELECT INTO': statement.intoClause, 'FOR UPDATE or FOR SHARE': statement.lockingClause });
+  const surroundings = statement.withClause ? bindWith(outside, statement.withClause) : outside;
+  const { plan, scope } = bindSource(surroundings, statement, options);
+  const select = new Select(surroundings, scope, statement);
+  const { list } = select;
+  if (statement.valuesLists ?? statement.larg) list.addColumns(scope.columns);
   for (const node of statement.targetList ?? []) {
-    if ('ResTarget' in node) binding.nested(locationOf(node), () => list.addTarget(node.ResTarget, assign));
-    if (list.targets.length > LIMITS.columns)
+    if ('ResTarget' in node)
+      surroundings.binding.nested(locationOf(node), () => list.addTarget(node.ResTarget, options.assign));
+    if (list.targets.length > LIMITS.columns) {
       throw limitError('too_many_columns', `a query may have at most ${LIMITS.columns} columns`);
+    }
   }
-  const order = (statement.sortClause ?? []).flatMap((node) => ('SortBy' in node ? [list.ordering(node.SortBy)] : []));
-  const having = havingClause && list.binder.condition(havingClause, 'HAVING');
-  const keys = groupClause.map((node) => binding.nested(locationOf(node), () => list.groupKey(node)));
-
-  let columns: Computed[] = [...list.targets, ...list.hidden];
-  if (having || keys.length > 0 || !list.aggregation.isEmpty) {
-    const overGroups = (expression: Expression) => list.aggregation.overGroups(expression, keys, scope);
-    plan = list.aggregation.plan(plan, keys);
-    if (having) plan = { kind: 'filter', input: plan, predicate: overGroups(having) };
-    columns = columns.map(({ id, expression }) => ({ id, expression: overGroups(expression) }));
-  }
-  if (statement.distinctClause && list.hidden.length > 0) {
-    throw sqlError('invalid_column_reference', 'for SELECT DISTINCT, ORDER BY expressions must appear in select list');
-  }
-  plan = statement.distinctClause ? distinct(binding, plan, columns) : { kind: 'project', input: plan, columns };
-  if (order.length > 0) plan = { kind: 'sort', input: plan, keys: order };
-
-  const count = rowCount(binding, scope, statement.limitCount, 'LIMIT');
-  const offset = rowCount(binding, scope, statement.limitOffset, 'OFFSET') ?? 0;
-  if (count !== null || offset > 0) plan = { kind: 'limit', input: plan, offset, count };
   return {
-    plan,
+    plan: select.plan(plan),
     columns: list.targets.map(({ id, name, expression }) => ({
       id,
       name,
       type: expression.type,
       modifiers: modifiersOf(expression),
     })),
+    untyped: list.targets.map(({ untyped }) => untyped),
   };
+}
+
+/** The surroundings of a statement's own query. */
+export function outermost(binding: Binding): Surroundings {
+  return { binding, namedQuery: () => undefined, bindSelect };
 }

@@ -1,45 +1,66 @@
 import type { Node } from 'libpg-query';
-import { type Expression, literal } from '../expressions/expression.js';
+import { columnsOf, type Expression, isVolatile, literal } from '../expressions/expression.js';
 import { evaluateConstant } from '../expressions/kernel.js';
 import { newId } from '../plan/attribute.js';
+import { type Logical, ONE_ROW, projected } from '../plan/logical.js';
 import { sqlError } from '../types/errors.js';
+import { starColumns } from './bind-column.js';
 import { ExpressionBinder } from './bind-expression.js';
-import type { Relation } from './bind-from.js';
-import type { Binding } from './binding.js';
+import { type Assignment, plainClause, type Relation, type Surroundings } from './clause.js';
 import { unify } from './coercion.js';
+import { stacked } from './grouping.js';
 import { itemsOf, locationOf } from './parse.js';
 import { Scope } from './scope.js';
 
-/** Turns the value at a position of an INSERT's row into one of its column's type. */
-export type Assignment = (expression: Expression, position: number) => Expression;
+function isConstant(value: Expression): boolean {
+  return columnsOf([value]).size === 0 && !isVolatile(value);
+}
 
-/** A VALUES list. It reads no table, so each value is computed here and written into the plan. */
-export function bindValues(binding: Binding, lists: readonly Node[], assign?: Assignment): Relation {
-  const binder = new ExpressionBinder(binding, Scope.EMPTY, 'VALUES');
+/** A VALUES list. Constants are computed here and written into the plan; any other row is a query of its own. */
+export function bindValues(surroundings: Surroundings, lists: readonly Node[], assign?: Assignment): Relation {
+  const clause = plainClause('VALUES', surroundings, Scope.EMPTY);
+  const binder = new ExpressionBinder(clause);
   const cell = (node: Node, position: number) =>
-    binding.nested(locationOf(node), () => {
+    surroundings.binding.nested(locationOf(node), () => {
       // No column has a default other than NULL.
       const expression = assign && 'SetToDefault' in node ? literal(null, 'unknown') : binder.bind(node);
       return assign ? assign(expression, position) : expression;
     });
-  const rows = lists.map((list) => itemsOf(list).map(cell));
-  if (rows.some((row) => row.length !== rows[0].length)) {
+  const given = lists.map((list) =>
+    itemsOf(list).flatMap(
+      (node, at) => starColumns(clause, node)?.map(({ expression }) => expression) ?? cell(node, at),
+    ),
+  );
+  if (given.some((row) => row.length !== given[0].length)) {
     throw sqlError('syntax_error', 'VALUES lists must all be the same length');
   }
-  const columns = rows[0].map((_, position) =>
+  const unified = given[0].map((_, position) =>
     unify(
-      rows.map((row) => row[position]),
+      given.map((row) => row[position]),
       'VALUES',
-    ).map((value) => (value.kind === 'literal' ? value : literal(evaluateConstant(value), value.type))),
+    ),
   );
-  const attributes = columns.map(([{ type }]) => ({ id: newId(), type }));
+  const rows = given.map((_, row) => unified.map((column) => column[row]));
+  const columns = unified.map(([{ type }]) => ({ id: newId(), type }));
+
+  const plans: Logical[] = [];
+  let constants: (string | null)[][] | undefined;
+  for (const row of rows) {
+    if (row.every(isConstant)) {
+      if (!constants) plans.push({ kind: 'values', columns, rows: (constants = []) });
+      constants.push(
+        row.map((value) => (value.kind === 'literal' ? value : literal(evaluateConstant(value), value.type)).text),
+      );
+    } else {
+      constants = undefined;
+      plans.push(
+        projected(
+          clause.subqueries.attach(ONE_ROW, row),
+          row.map((expression, at) => ({ id: columns[at].id, expression })),
+        ),
+      );
+    }
+  }
   const names = columns.map((_, position) => `column${position + 1}`);
-  return {
-    plan: {
-      kind: 'values',
-      columns: attributes,
-      rows: rows.map((_, row) => columns.map((column) => column[row].text)),
-    },
-    scope: Scope.of(null, names, attributes),
-  };
+  return { plan: plans.length === 1 ? plans[0] : stacked(plans, columns), scope: Scope.of(null, names, columns) };
 }

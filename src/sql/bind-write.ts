@@ -5,10 +5,10 @@ import type { Query } from '../plan/logical.js';
 import { requireTable } from '../storage/snapshot.js';
 import type { Table, TableColumn } from '../storage/table.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
-import { bindSelect } from './bind-select.js';
+import { bindSelect, outermost } from './bind-select.js';
 import { type Binding, tableName } from './binding.js';
 import { canCoerce, coerceAndFit } from './coercion.js';
-import { describeKind, itemsOf, namesOf, refuse, required } from './parse.js';
+import { describeKind, itemsOf, namesOf, refuse, required, selectOf } from './parse.js';
 import { bindType } from './type-names.js';
 
 export type Write =
@@ -85,7 +85,8 @@ function bindInsert(binding: Binding, statement: pg.InsertStmt): Write {
   refuse({
     'ON CONFLICT': statement.onConflictClause,
     RETURNING: statement.returningClause,
-    WITH: statement.withClause,
+    'WITH both before and inside INSERT':
+      statement.withClause && statement.selectStmt && selectOf(statement.selectStmt).withClause,
   });
   const relation = required(statement.relation);
   const table = binding.nested(relation.location, () =>
@@ -97,9 +98,12 @@ function bindInsert(binding: Binding, statement: pg.InsertStmt): Write {
     throw sqlError('syntax_error', 'INSERT has more expressions than target columns');
   };
   const source = bindSelect(
-    binding,
-    (statement.selectStmt as { SelectStmt: pg.SelectStmt } | undefined)?.SelectStmt ?? {},
-    assign,
+    outermost(binding),
+    {
+      ...(statement.selectStmt && selectOf(statement.selectStmt)),
+      ...(statement.withClause && { withClause: statement.withClause }),
+    },
+    { assign },
   );
   if (statement.cols && source.columns.length < targets.length) {
     throw sqlError('syntax_error', 'INSERT has more target columns than expressions');

@@ -1,4 +1,4 @@
-import type { Node } from 'libpg-query';
+import type { Node, SubLink } from 'libpg-query';
 import { namesOf } from './parse.js';
 
 /** A `weak` name, from a type or from CASE, gives way to that of an enclosing cast. */
@@ -14,11 +14,23 @@ function figure(node: Node | undefined): { name: string; weak?: true } | undefin
   if ('TypeCast' in node) return unlessWeak(node.TypeCast.arg, last(node.TypeCast.typeName?.names));
   if ('CaseExpr' in node) return unlessWeak(node.CaseExpr.defresult, 'case');
   if ('CollateClause' in node) return figure(node.CollateClause.arg);
+  if ('SubLink' in node) return subqueryName(node.SubLink);
+  if ('MinMaxExpr' in node) return { name: node.MinMaxExpr.op === 'IS_LEAST' ? 'least' : 'greatest' };
+  if ('GroupingFunc' in node) return { name: 'grouping' };
   if ('CoalesceExpr' in node) return { name: 'coalesce' };
   if ('A_Expr' in node && node.A_Expr.kind === 'AEXPR_NULLIF') return { name: 'nullif' };
   if ('SQLValueFunction' in node)
     return { name: (node.SQLValueFunction.op ?? '').replace(/^SVFOP_|_N$/g, '').toLowerCase() };
   return undefined;
+}
+
+/** The name of each scalar subquery's column, which only binding it reveals. */
+export const subqueryColumns = new WeakMap<SubLink, string>();
+
+function subqueryName(link: SubLink): { name: string } | undefined {
+  if (link.subLinkType === 'EXISTS_SUBLINK') return { name: 'exists' };
+  const name = link.subLinkType === 'ARRAY_SUBLINK' ? 'array' : subqueryColumns.get(link);
+  return name === undefined ? undefined : { name };
 }
 
 /** The name that PostgreSQL gives a result column with no alias. */

@@ -1,4 +1,4 @@
-import { hasSqlDetails, loadModule, type Node, parseSync } from 'libpg-query';
+import { hasSqlDetails, loadModule, type Node, parseSync, type SelectStmt } from 'libpg-query';
 import { limitError, sqlError, unsupported } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 import { checkedText } from '../types/text.js';
@@ -40,6 +40,19 @@ export function required<T>(part: T | undefined): T {
 
 export function namesOf(nodes: readonly Node[] | undefined): string[] {
   return (nodes ?? []).map((node) => ('String' in node ? (node.String.sval ?? '') : '*'));
+}
+
+/** A name without the `pg_catalog` that may qualify it. */
+export function builtInName(nodes: readonly Node[] | undefined): string {
+  return namesOf(nodes)
+    .join('.')
+    .replace(/^pg_catalog\./, '');
+}
+
+export function selectOf(node: Node | undefined): SelectStmt {
+  const statement = required(node);
+  if ('SelectStmt' in statement) return statement.SelectStmt;
+  throw unsupported(`${describeKind(statement)} inside a query`);
 }
 
 export function itemsOf(node: Node | undefined): Node[] {

@@ -33,12 +33,6 @@ export function notDistinct(a: Expression, b: Expression): Expression {
   return fold({ kind: 'coalesce', type: 'boolean', args: [callOperator('=', a, b), both(testNull(a), testNull(b))] });
 }
 
-export function between(value: Expression, low: Expression, high: Expression, symmetric: boolean): Expression {
-  const within = (from: Expression, to: Expression) =>
-    both(callOperator('>=', value, from), callOperator('<=', value, to));
-  return symmetric ? either([within(low, high), within(high, low)]) : within(low, high);
-}
-
 export function nullIf(a: Expression, b: Expression): Expression {
   const equal = callOperator('=', a, b);
   // The result has the type in which `=` takes its first argument. PostgreSQL compares unlike integers, and unlike

@@ -1,4 +1,4 @@
-import { columnRef, type Expression } from '../expressions/expression.js';
+import { columnRef, columnsOf, type Expression } from '../expressions/expression.js';
 import type { Attribute } from '../plan/attribute.js';
 import { quoted, sqlError } from '../types/errors.js';
 import { type Modified, withModifiers } from './modifiers.js';
@@ -10,11 +10,16 @@ export interface ScopeColumn {
   readonly expression: Expression;
   /** After USING, the two sides' own columns need their table's name. */
   readonly qualifiedOnly?: boolean;
+  /** The one column of a function in FROM, for which the function's alias also stands. */
+  readonly isWholeRow?: boolean;
 }
+
+const SCHEMAS = ['public', 'information_schema'];
 
 /** The parts of `column`, `table.column` or `public.table.column`. */
 export function splitReference(names: readonly string[]): { table: string | undefined; name: string } {
-  if (names.length <= (names[0] === 'public' ? 3 : 2)) return { table: names.at(-2), name: names[names.length - 1] };
+  if (names.length <= (SCHEMAS.includes(names[0]) ? 3 : 2))
+    return { table: names.at(-2), name: names[names.length - 1] };
   throw sqlError('undefined_table', `invalid column reference ${quoted(names.join('.'))}`);
 }
 
@@ -34,6 +39,13 @@ export class Scope {
       expression: withModifiers(columnRef(id, type), modifiers),
     }));
     return new Scope(columns, table === null ? [] : [table]);
+  }
+
+  private knownIds: Set<number> | undefined;
+
+  /** The plan's columns that are known by a name. */
+  get ids(): ReadonlySet<number> {
+    return (this.knownIds ??= columnsOf(this.columns.map(({ expression }) => expression)));
   }
 
   beside(other: Scope): Scope {

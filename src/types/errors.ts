@@ -94,6 +94,7 @@ const SQLSTATES = {
   configuration_limit_exceeded: '53400',
   program_limit_exceeded: '54000',
   statement_too_complex: '54001',
+  too_many_arguments: '54023',
   too_many_columns: '54011',
   query_canceled: '57014',
 } as const;

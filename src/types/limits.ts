@@ -8,7 +8,10 @@ export const LIMITS = {
   sqlDepth: 400,
   /** Operators and operands in one expression, not counting the constants of an IN list. */
   expressionNodes: 20_000,
-  tablesPerQuery: 100,
+  tablesPerQuery: 1000,
+  /** Operators in a plan. */
+  planNodes: 5000,
+  groupingSets: 256,
   columns: 1600,
   nameBytes: 63,
   /** One record of an uploaded file, and one computed text value. */

@@ -16,6 +16,12 @@ const SITUATIONS: Record<PlanNode['kind'], string[]> = {
   Distinct: BREAKER,
   Partition: ['waiting', 'partial', 'unfinished task', 'output'],
   HashJoin: ['build', 'probe', 'unmatched', 'inside a probe row', 'later slice', 'matched row', 'part-used batch'],
+  Expand: ['running', 'inside an input row', 'part-used batch'],
+  Append: ['running', 'later branch'],
+  Spool: ['waiting', 'partial', 'unfinished task', 'output'],
+  SpoolScan: ['waiting', 'output'],
+  With: ['running'],
+  Recursive: ['running', 'later round', 'part-used batch'],
 };
 
 export const EVERY_SITUATION = Object.entries(SITUATIONS).flatMap(([kind, all]) => all.map((one) => `${kind}: ${one}`));
@@ -30,6 +36,9 @@ export function situationsOf(root: Input): string[] {
       state.unfinished && 'unfinished task',
       state.tried && 'inside a probe row',
       state.slice && 'later slice',
+      state.given && 'inside an input row',
+      state.branch && 'later branch',
+      state.round && 'later round',
       state.matched && 'matched row',
     ];
     return [

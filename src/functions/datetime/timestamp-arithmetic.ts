@@ -125,6 +125,5 @@ export const TIMESTAMP_ARITHMETIC: readonly ScalarFunction[] = [
       summary: 'The time from the second argument to the first, in years, months and days.',
       body: difference(age),
     },
-    { name: 'age', args: [type], returns: 'interval', missingFeature: 'age() with one argument' },
   ]),
 ];

@@ -8,16 +8,13 @@ import {
 } from '../../expressions/expression.js';
 import { type LogicalOf, outputIds } from '../../plan/logical.js';
 import type { PlanNode } from '../../plan/physical.js';
-import { joinKey } from '../join-keys.js';
+import { splitCondition } from '../join-keys.js';
 import { byPosition, ExpressionList, type Lowered, type Lowerer, references } from './lowered.js';
 
 export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: ReadonlySet<number>): Lowered {
   const sides = [join.left, join.right];
   const [leftIds, rightIds] = sides.map(outputIds);
-  const predicates = conjuncts(join.condition);
-  const found = predicates.map((predicate) => joinKey(predicate, leftIds, rightIds));
-  const keys = found.filter((key) => key !== undefined);
-  const residual = predicates.filter((_, at) => !found[at]);
+  const { keys, residual } = splitCondition(conjuncts(join.condition), leftIds, rightIds);
   const read = new Set([...needed, ...columnsOf(residual)]);
 
   const [left, right] = sides.map((side, at) => {

@@ -2,6 +2,8 @@ import { columnsOf, type Expression } from '../../expressions/expression.js';
 import { idsOf, reference } from '../../plan/attribute.js';
 import { type Logical, type LogicalOf, outputIds, outputOf, type Query } from '../../plan/logical.js';
 import type { Bound, PlanNode } from '../../plan/physical.js';
+import { planTooLarge } from '../../plan/traverse.js';
+import { LIMITS } from '../../types/limits.js';
 import { scanBounds } from '../scan-bounds.js';
 import { lowerJoin } from './lower-join.js';
 import { lowerWindow } from './lower-window.js';
@@ -24,6 +26,7 @@ class Lowering implements Lowerer {
   private nodes = 0;
 
   newNodeId(): number {
+    if (this.nodes >= LIMITS.planNodes) throw planTooLarge();
     return ++this.nodes;
   }
 
@@ -33,7 +36,7 @@ class Lowering implements Lowerer {
     const positions = positioned.flatMap((expression) => (expression.kind === 'column' ? [expression.column] : []));
     const types = expressions.map(({ type }) => type);
     const picked = positions.length === expressions.length ? picking(node, positions) : undefined;
-    return picked ?? { kind: 'Project', id: ++this.nodes, types, inputs: [node], expressions: positioned };
+    return picked ?? { kind: 'Project', id: this.newNodeId(), types, inputs: [node], expressions: positioned };
   }
 
   lower(node: Logical, needed: ReadonlySet<number>): Lowered {
@@ -50,7 +53,7 @@ class Lowering implements Lowerer {
       case 'values': {
         const types = node.columns.map(({ type }) => type);
         return {
-          node: { kind: 'Values', id: ++this.nodes, types, inputs: [], rows: node.rows },
+          node: { kind: 'Values', id: this.newNodeId(), types, inputs: [], rows: node.rows },
           ids: idsOf(node.columns),
         };
       }
@@ -68,7 +71,7 @@ class Lowering implements Lowerer {
         return {
           node: {
             kind: 'Limit',
-            id: ++this.nodes,
+            id: this.newNodeId(),
             types: input.types,
             inputs: [input],
             offset: node.offset,
@@ -104,7 +107,7 @@ class Lowering implements Lowerer {
     const positions = [...columns.keys()].filter((position) => needed.has(columns[position].id));
     const types = positions.map((position) => columns[position].type);
     return {
-      node: { kind: 'Scan', id: ++this.nodes, types, inputs: [], table: table.name, columns: positions, bounds },
+      node: { kind: 'Scan', id: this.newNodeId(), types, inputs: [], table: table.name, columns: positions, bounds },
       ids: positions.map((position) => columns[position].id),
     };
   }
@@ -117,7 +120,7 @@ class Lowering implements Lowerer {
     return {
       node: {
         kind: 'Filter',
-        id: ++this.nodes,
+        id: this.newNodeId(),
         types: node.types,
         inputs: [node],
         predicate: byPosition(predicate, ids),
@@ -132,7 +135,7 @@ class Lowering implements Lowerer {
     const ids = [...outputIds(input)].filter((id) => read.has(id));
     const node = this.computing(input, references(input, read));
     const sortKeys = keys.map(({ id, ...direction }) => ({ column: ids.indexOf(id), ...direction }));
-    const sort = { id: ++this.nodes, types: node.types, inputs: [node], keys: sortKeys, output: [...ids.keys()] };
+    const sort = { id: this.newNodeId(), types: node.types, inputs: [node], keys: sortKeys, output: [...ids.keys()] };
     return { node: top === undefined ? { kind: 'Sort', ...sort } : { kind: 'TopK', ...sort, top }, ids };
   }
 
@@ -148,7 +151,7 @@ class Lowering implements Lowerer {
     const types = [...keyExpressions, ...calls].map(({ type }) => type);
     const kind = calls.length === 0 && keys.length > 0 ? 'Distinct' : 'Aggregate';
     return {
-      node: { kind, id: ++this.nodes, types, inputs, keyCount: keys.length, aggregates },
+      node: { kind, id: this.newNodeId(), types, inputs, keyCount: keys.length, aggregates },
       ids: idsOf([...keys, ...calls]),
     };
   }
@@ -160,7 +163,7 @@ class Lowering implements Lowerer {
     const made = outputOf(expand).slice(outputOf(expand.input).length);
     const types = [...input.types, ...made.map(({ type }) => type)];
     return {
-      node: { kind: 'Expand', id: ++this.nodes, types, inputs: [input], calls, output: [...types.keys()] },
+      node: { kind: 'Expand', id: this.newNodeId(), types, inputs: [input], calls, output: [...types.keys()] },
       ids: [...columns.ids, ...idsOf(made)],
     };
   }
@@ -168,7 +171,10 @@ class Lowering implements Lowerer {
   private append({ columns, branches }: LogicalOf<'append'>, needed: ReadonlySet<number>): Lowered {
     const wanted = <T>(items: readonly T[]) => items.filter((_, at) => needed.has(columns[at].id));
     const inputs = branches.map((branch) => this.computing(branch.plan, wanted(branchColumns(branch, columns))));
-    return { node: { kind: 'Append', id: ++this.nodes, types: inputs[0].types, inputs }, ids: idsOf(wanted(columns)) };
+    return {
+      node: { kind: 'Append', id: this.newNodeId(), types: inputs[0].types, inputs },
+      ids: idsOf(wanted(columns)),
+    };
   }
 }
 

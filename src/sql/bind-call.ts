@@ -1,0 +1,121 @@
+import type * as pg from 'libpg-query';
+import { type Expression, literal, TRUE } from '../expressions/expression.js';
+import { aggregateOverloads, setOverloads } from '../functions/registry.js';
+import { sqlError, unsupported } from '../types/errors.js';
+import { addAggregate, type BoundAggregate, countDistinctRows } from './aggregate-calls.js';
+import { Aggregation } from './aggregation.js';
+import type { Binder } from './binder.js';
+import { type Clause, enclosing } from './clause.js';
+import { coerce, settled } from './coercion.js';
+import { addOrderedSet, isOrderedSet } from './ordered-sets.js';
+import { directionOf, sortClauses } from './ordering.js';
+import { callFunction } from './overloads.js';
+import { builtInName, refuse } from './parse.js';
+import { isWindowFunction } from './windowing.js';
+
+const NO_COLLECTORS = { aggregation: undefined, windowing: undefined, setCalls: undefined, guards: undefined };
+
+/** An aggregate belongs to the nearest query whose columns it reads. */
+function aggregationFor(clause: Clause, expressions: readonly Expression[], what: string): Aggregation {
+  const read = [...clause.subqueries.columnsRead(expressions)];
+  const owner = enclosing(clause).find(({ scope }) => read.some((id) => scope.ids.has(id))) ?? clause;
+  if (owner !== clause && clause.subqueries.areUsedBy(expressions)) {
+    throw unsupported('a subquery in an aggregate of an outer query');
+  }
+  const { aggregation } = owner;
+  if (!aggregation) throw sqlError('grouping_error', `${what} are not allowed in ${owner.name}`);
+  if (read.some((id) => aggregation.has(id)))
+    throw sqlError('grouping_error', 'aggregate function calls cannot be nested');
+  return aggregation;
+}
+
+/** An aggregate among its arguments is allowed only if it belongs to another query, which is checked later. */
+function argumentBinder(binder: Binder): Binder {
+  return binder.within({
+    ...NO_COLLECTORS,
+    name: 'the argument of an aggregate',
+    aggregation: binder.clause.aggregation,
+  });
+}
+
+function bindAggregate(binder: Binder, name: string, node: pg.FuncCall): Expression {
+  const inner = argumentBinder(binder);
+  const isCountOfRow = name === 'count' && node.args?.length === 1 && 'RowExpr' in node.args[0];
+  if (isCountOfRow) return countRows(binder, inner, node);
+  const call: BoundAggregate = {
+    name,
+    args: node.agg_star ? null : inner.bindAll(node.args),
+    distinct: node.agg_distinct ?? false,
+    filter: node.agg_filter && inner.condition(node.agg_filter, 'FILTER'),
+    order: sortClauses(node.agg_order).map((item) => ({
+      expression: settled(inner.bind(item.node)),
+      ...directionOf(item),
+    })),
+  };
+  const aggregated = [
+    ...(node.agg_within_group ? [] : (call.args ?? [])),
+    ...call.order.map(({ expression }) => expression),
+  ];
+  const aggregation = aggregationFor(binder.clause, [...aggregated, call.filter ?? TRUE], 'aggregate functions');
+  if (!node.agg_within_group && isOrderedSet(name)) {
+    throw sqlError('wrong_object_type', `WITHIN GROUP is required for ordered-set aggregate ${name}`);
+  }
+  return node.agg_within_group ? addOrderedSet(aggregation, call) : addAggregate(aggregation, call);
+}
+
+/** `count(DISTINCT (a, b))`. A row is never NULL, whatever its values. */
+function countRows(binder: Binder, inner: Binder, node: pg.FuncCall): Expression {
+  const values = inner.row(node.args?.[0]).map(settled);
+  const filter = node.agg_filter ? inner.condition(node.agg_filter, 'FILTER') : TRUE;
+  const aggregation = aggregationFor(binder.clause, [...values, filter], 'aggregate functions');
+  if (node.agg_distinct) return countDistinctRows(aggregation, values, filter);
+  return addAggregate(aggregation, { name: 'count', args: null, distinct: false, filter, order: [] });
+}
+
+export function bindGrouping(binder: Binder, node: pg.GroupingFunc): Expression {
+  const args = argumentBinder(binder).bindAll(node.args);
+  if (args.length > 31) throw sqlError('too_many_arguments', 'GROUPING must have fewer than 32 arguments');
+  return aggregationFor(binder.clause, args, 'grouping operations').grouping(args);
+}
+
+function bindScalar(binder: Binder, name: string, args: readonly Expression[]): Expression {
+  const { name: clauseName, surroundings, setCalls, guards } = binder.clause;
+  const { binding } = surroundings;
+  if (args.length === 0 && name === 'now') return literal(binding.circumstances.now, 'timestamptz');
+  if (args.length === 0 && name === 'random') {
+    if (clauseName === 'JOIN/ON') throw unsupported('random() in a join condition');
+    return { kind: 'random', type: 'double precision', seed: binding.newSeed() };
+  }
+  if (args.length === 1 && name === 'age') {
+    const today = coerce(literal(binding.circumstances.now, 'timestamptz'), 'date', 'explicit');
+    return callFunction(name, [coerce(today, args[0].type === 'timestamp' ? 'timestamp' : 'timestamptz'), args[0]]);
+  }
+  if (setOverloads(name).length === 0) return callFunction(name, args);
+  if (!setCalls || guards?.().length)
+    throw unsupported(`a set-returning function in ${setCalls ? 'a conditional expression' : clauseName}`);
+  return setCalls.add(name, args);
+}
+
+export function bindCall(binder: Binder, node: pg.FuncCall): Expression {
+  const name = builtInName(node.funcname);
+  const { windowing, name: clauseName } = binder.clause;
+  refuse({ VARIADIC: node.func_variadic, 'a named argument': node.args?.some((arg) => 'NamedArgExpr' in arg) });
+  if (node.over) {
+    if (windowing) return windowing.add(name, node);
+    const isInAggregate = clauseName === 'the argument of an aggregate';
+    throw sqlError(
+      isInAggregate ? 'grouping_error' : 'windowing_error',
+      `window functions are not allowed in ${clauseName}`,
+    );
+  }
+  if (!node.agg_within_group && isWindowFunction(name)) {
+    throw sqlError('wrong_object_type', `window function ${name} requires an OVER clause`);
+  }
+  if (aggregateOverloads(name).length > 0 || isOrderedSet(name)) return bindAggregate(binder, name, node);
+  const result = bindScalar(binder, name, binder.bindAll(node.args));
+  if (!(node.agg_star ?? node.agg_distinct ?? node.agg_filter ?? node.agg_order)) return result;
+  throw sqlError(
+    'wrong_object_type',
+    `*, DISTINCT, ORDER BY or FILTER specified, but ${name} is not an aggregate function`,
+  );
+}

@@ -1,0 +1,61 @@
+import type * as pg from 'libpg-query';
+import type { Expression } from '../expressions/expression.js';
+import { type Computed, computed, idsOf, type Ordering } from '../plan/attribute.js';
+import { extended, type Logical, outputIds } from '../plan/logical.js';
+import type { WindowCall } from '../plan/window.js';
+import { unsupported } from '../types/errors.js';
+import { comparable } from './comparable.js';
+import { builtInName } from './parse.js';
+
+export type Direction = Omit<Ordering, 'id'>;
+
+export interface SortItem extends Direction {
+  readonly expression: Expression;
+}
+
+export const ASCENDING: Direction = { descending: false, nullsFirst: false };
+
+export function directionOf({ sortby_dir: direction, sortby_nulls: nulls, useOp }: pg.SortBy): Direction {
+  const operator = direction === 'SORTBY_USING' ? builtInName(useOp) : direction === 'SORTBY_DESC' ? '>' : '<';
+  if (operator !== '<' && operator !== '>') throw unsupported(`ORDER BY ... USING ${operator}`);
+  const descending = operator === '>';
+  return { descending, nullsFirst: nulls === 'SORTBY_NULLS_DEFAULT' ? descending : nulls === 'SORTBY_NULLS_FIRST' };
+}
+
+export function sortClauses(nodes: readonly pg.Node[] = []): pg.SortBy[] {
+  return nodes.flatMap((node) => ('SortBy' in node ? [node.SortBy] : []));
+}
+
+/** The input with a column for each item's key, and the order of those columns. */
+export function withKeys(input: Logical, items: readonly SortItem[]): { plan: Logical; keys: Ordering[] } {
+  const own = outputIds(input);
+  const added: Computed[] = [];
+  const keys = items.map(({ expression, descending, nullsFirst }) => {
+    const key = comparable(expression);
+    const id = key.kind === 'column' && own.has(key.column) ? key.column : added[added.push(computed(key)) - 1].id;
+    return { id, descending, nullsFirst };
+  });
+  return { plan: extended(input, added), keys };
+}
+
+export function sortedBy(input: Logical, items: readonly SortItem[]): Logical {
+  if (items.length === 0) return input;
+  const { plan, keys } = withKeys(input, items);
+  return { kind: 'sort', input: plan, keys };
+}
+
+export function windowOver(
+  input: Logical,
+  partition: readonly Expression[],
+  order: readonly SortItem[],
+  calls: readonly WindowCall[],
+): Logical {
+  const { plan, keys } = withKeys(input, [...partition.map((expression) => ({ expression, ...ASCENDING })), ...order]);
+  return {
+    kind: 'window',
+    input: plan,
+    partition: idsOf(keys.slice(0, partition.length)),
+    order: keys.slice(partition.length),
+    calls,
+  };
+}

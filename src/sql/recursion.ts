@@ -1,0 +1,112 @@
+import type * as pg from 'libpg-query';
+import { type Expression, FALSE, TRUE } from '../expressions/expression.js';
+import { type Attribute, idsOf, newId, reference, renumbered, unchanged } from '../plan/attribute.js';
+import { extended, filtered, joined, type Logical, type Query } from '../plan/logical.js';
+import { sourcesOf, workingTables } from '../plan/traverse.js';
+import { quoted, sqlError } from '../types/errors.js';
+import type { BoundQuery, Recursion } from './clause.js';
+import { distinctRows, groupedBy, stacked } from './grouping.js';
+import { refuse } from './parse.js';
+import { alignSides } from './set-operations.js';
+
+/** Refuses a step that could give rows for an empty working table, or whose rows do not each come from one of its rows. */
+function checkStep(node: Logical, table: number, name: string): void {
+  sourcesOf(node).forEach((source, at) => {
+    if (!workingTables(source).has(table)) return;
+    const isOptional = 'left' in node && (node.type === 'full' || (node.type !== 'inner' && at === 1));
+    if (isOptional || (node.kind === 'aggregate' && node.keys.length === 0)) {
+      const place = isOptional ? 'a subquery or an outer join' : 'an aggregate';
+      throw sqlError(
+        'invalid_recursion',
+        `recursive reference to query ${quoted(name)} must not appear within ${place}`,
+      );
+    }
+    checkStep(source, table, name);
+  });
+}
+
+/** A WITH RECURSIVE query while it is bound: its first term, then a second that may read the rows of the round before. */
+export class RecursiveQuery implements Recursion {
+  private readonly table = newId();
+  private first: Query['columns'] | undefined;
+  private isRead = false;
+  /** With UNION, the working table has all rows so far, and this column tells those of the last round. */
+  private readonly isNew: Attribute = { id: newId(), type: 'boolean' };
+
+  constructor(
+    private readonly name: string,
+    private readonly statement: pg.SelectStmt,
+  ) {}
+
+  start({ columns }: BoundQuery): void {
+    this.first = columns;
+  }
+
+  private workingTable(columns: readonly Attribute[]): Logical {
+    return { kind: 'working', table: this.table, columns };
+  }
+
+  /** The reference of the query to itself. */
+  read(): Query {
+    const { name, first, statement } = this;
+    if (!first || this.isRead) {
+      const fault = first ? 'must not appear more than once' : 'must be in the second term of a UNION';
+      throw sqlError('invalid_recursion', `recursive reference to query ${quoted(name)} ${fault}`);
+    }
+    refuse({
+      'ORDER BY in a recursive query': statement.sortClause,
+      'LIMIT or OFFSET in a recursive query': statement.limitCount ?? statement.limitOffset,
+    });
+    this.isRead = true;
+    const columns = first.map(renumbered);
+    if (statement.all) return { plan: this.workingTable(columns), columns };
+    const isNew = renumbered(this.isNew);
+    return { plan: filtered(this.workingTable([...columns, isNew]), [reference(isNew)]), columns };
+  }
+
+  finish(first: BoundQuery, second: BoundQuery, all: boolean): Query | undefined {
+    if (!this.isRead) return undefined;
+    checkStep(second.plan, this.table, this.name);
+    const { plans, columns } = alignSides({ ...first, untyped: undefined }, second, 'UNION');
+    const changed = columns.findIndex(({ type }, at) => type !== first.columns[at].type);
+    if (changed >= 0) {
+      const types = `${first.columns[changed].type} in non-recursive term but type ${columns[changed].type} overall`;
+      throw sqlError(
+        'datatype_mismatch',
+        `recursive query ${quoted(this.name)} column ${changed + 1} has type ${types}`,
+        {
+          hint: 'Cast the output of the non-recursive term to the correct type.',
+        },
+      );
+    }
+    return { plan: all ? this.recursion(plans, columns) : this.withoutRepeats(plans, columns), columns };
+  }
+
+  private recursion(plans: readonly Logical[], columns: readonly Attribute[]): Logical {
+    return {
+      kind: 'recursive',
+      table: this.table,
+      columns,
+      branches: plans.map((plan) => ({ plan, ids: idsOf(columns) })),
+    };
+  }
+
+  /** Each round groups its rows with all earlier ones. Those are carried along for as long as a round adds some. */
+  private withoutRepeats([initial, step]: readonly Logical[], columns: readonly Attribute[]): Logical {
+    const { isNew } = this;
+    const flagged = (plan: Logical, value: Expression) => extended(plan, [{ id: isNew.id, expression: value }]);
+    const all = [...columns, isNew];
+    const probe = all.map(renumbered);
+    const anyNew: Logical = {
+      kind: 'limit',
+      input: filtered(this.workingTable(probe), [reference(probe[columns.length])]),
+      offset: 0,
+      count: 1,
+    };
+    const earlier = flagged(joined('semi', this.workingTable(all), anyNew), FALSE);
+    const merged = groupedBy(stacked([earlier, flagged(step, TRUE)], all), columns.map(unchanged), [
+      { ...isNew, kind: 'min', argument: reference(isNew) },
+    ]);
+    return filtered(this.recursion([flagged(distinctRows(initial), TRUE), merged], all), [reference(isNew)]);
+  }
+}
