@@ -7,6 +7,8 @@ import { type Code, helper, joinCode, js } from './code.js';
 export interface NumberOperand {
   readonly form: 'number';
   readonly value: Code;
+  /** The value of a literal, for a function whose code depends on it. */
+  readonly constant?: number;
 }
 
 /** One value of a narrow column. */

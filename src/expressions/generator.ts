@@ -115,7 +115,7 @@ export class Generator {
   }
 
   private constant(value: Value, storage: Storage): Operand {
-    if (typeof value === 'number') return { form: 'number', value: this.bind(value, storage) };
+    if (typeof value === 'number') return { form: 'number', value: this.bind(value, storage), constant: value };
     if (typeof value === 'string') {
       const bytes = Buffer.from(value);
       const end = this.bind(bytes.length, 'int');

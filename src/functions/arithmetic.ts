@@ -6,7 +6,7 @@ import { floatOverflow, floatUnderflow } from '../types/float.js';
 import { checkedBigint } from '../types/integer.js';
 import type { TypeName } from '../types/sql-type.js';
 import { MAX_NARROW_SCALE } from '../vector/column.js';
-import { FLOAT_PAIRS, type ScalarFunction, whenNarrow } from './scalar-function.js';
+import { alias, FLOAT_PAIRS, type ScalarFunction, whenNarrow } from './scalar-function.js';
 
 interface BinaryOperator {
   readonly name: '+' | '-' | '*' | '/' | '%';
@@ -124,12 +124,17 @@ function unaryOverloads(name: string, template: (a: Code) => Code, decimal: (a: 
 }
 
 const binary = BINARY.flatMap(binaryOverloads);
+const abs = unaryOverloads('abs', (a) => js`Math.abs(${a})`, absolute);
 
 export const ARITHMETIC: readonly ScalarFunction[] = [
   ...binary,
-  ...binary.filter(({ name }) => name === '%').map((overload) => ({ ...overload, name: 'mod' })),
+  ...alias(
+    'mod',
+    binary.filter(({ name }) => name === '%'),
+  ),
   ...unaryOverloads('-', (a) => js`-${a}`, negate),
-  ...unaryOverloads('abs', (a) => js`Math.abs(${a})`, absolute),
+  ...abs,
+  ...alias('@', abs),
   ...unaryOverloads(
     '+',
     (a) => a,

@@ -27,6 +27,11 @@ export function whenNarrow(
   return (emit, args) => (args.every((arg) => arg.form === 'narrow') ? inline(emit, args) : undefined);
 }
 
+/** The same overloads under another name. */
+export function alias(name: string, overloads: readonly ScalarFunction[]): ScalarFunction[] {
+  return overloads.map((overload) => ({ ...overload, name, summary: `The same as \`${overload.name}\`.` }));
+}
+
 export const FLOAT_PAIRS = [
   ['real', 'real'],
   ['real', 'double precision'],

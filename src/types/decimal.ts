@@ -14,9 +14,10 @@ export type Rounding = 'nearest' | 'truncate' | 'floor' | 'ceiling';
 
 export const ZERO: Decimal = { units: 0n, scale: 0 };
 
-const MAX_WHOLE_DIGITS = 131_072;
+export const MAX_WHOLE_DIGITS = 131_072;
 const MAX_SCALE = 16_383;
 const SMALL_POWERS = Array.from({ length: 80 }, (_, exponent) => 10n ** BigInt(exponent));
+const SAFE_POWERS = SMALL_POWERS.slice(0, 17).map(Number);
 const CERTAINLY_IN_RANGE = 10n ** 1000n;
 
 export function powerOfTen(exponent: number): bigint {
@@ -37,22 +38,22 @@ export function special(value: number): Decimal {
 }
 
 /** A double that behaves like `value` in arithmetic with special values: its sign, or the special value itself. */
-function standIn(value: Decimal): number {
+export function standIn(value: Decimal): number {
   const sign = Number(value.units > 0n) - Number(value.units < 0n);
   return isSpecial(value) ? sign / 0 : sign;
 }
 
-function magnitude(units: bigint): bigint {
+export function magnitude(units: bigint): bigint {
   return units < 0n ? -units : units;
 }
 
-function overflow(): Error {
+export function numericOverflow(): Error {
   return sqlError('numeric_value_out_of_range', 'value overflows numeric format');
 }
 
 function inRange(units: bigint, scale: number): Decimal {
   const size = magnitude(units);
-  if (size > CERTAINLY_IN_RANGE && size >= powerOfTen(MAX_WHOLE_DIGITS + scale)) throw overflow();
+  if (size > CERTAINLY_IN_RANGE && size >= powerOfTen(MAX_WHOLE_DIGITS + scale)) throw numericOverflow();
   return { units, scale };
 }
 
@@ -77,7 +78,7 @@ export function parseDecimal(text: string): Decimal {
   }
   const [, sign, before, after = '', exponent = '0'] = match;
   const scale = after.length - Number(exponent);
-  if (scale > MAX_SCALE || before.length + Number(exponent) > MAX_WHOLE_DIGITS) throw overflow();
+  if (scale > MAX_SCALE || before.length + Number(exponent) > MAX_WHOLE_DIGITS) throw numericOverflow();
   const units = BigInt(sign + before + after);
   return scale < 0 ? whole(units * powerOfTen(-scale)) : { units, scale };
 }
@@ -128,43 +129,63 @@ export function multiply(a: Decimal, b: Decimal): Decimal {
 }
 
 function roundedQuotient(dividend: bigint, divisor: bigint, rounding: Rounding): bigint {
-  const quotient = dividend / divisor;
-  const rest = dividend % divisor;
-  if (rest === 0n || rounding === 'truncate') return quotient;
+  if (rounding === 'truncate') return dividend / divisor;
   const negative = dividend < 0n !== divisor < 0n;
-  const away =
-    rounding === 'nearest' ? magnitude(rest) * 2n >= magnitude(divisor) : negative === (rounding === 'floor');
-  return away ? quotient + (negative ? -1n : 1n) : quotient;
+  if (rounding === 'nearest') return (negative ? dividend - divisor / 2n : dividend + divisor / 2n) / divisor;
+  const away = negative === (rounding === 'floor') && dividend % divisor !== 0n;
+  return dividend / divisor + (away ? (negative ? -1n : 1n) : 0n);
+}
+
+/** The power of ten of the first digit of a value that is not zero. */
+export function leadingExponent({ units, scale }: Decimal): number {
+  return String(magnitude(units)).length - 1 - scale;
 }
 
 /** The place and value of the leading digit in base 10,000, in which PostgreSQL stores numerics. */
-function leadingGroup({ units, scale }: Decimal): { weight: number; digit: number } {
-  if (units === 0n) return { weight: 0, digit: 0 };
-  const digits = String(magnitude(units));
-  const exponent = digits.length - 1 - scale;
-  const weight = Math.floor(exponent / 4);
-  const width = exponent - weight * 4 + 1;
-  return { weight, digit: Number(digits.slice(0, width).padEnd(width, '0')) };
+export function leadingGroup({ units, scale }: Decimal): { weight: number; digit: number } {
+  const size = Math.abs(Number(units));
+  if (size === 0) return { weight: 0, digit: 0 };
+  const isSafe = size <= Number.MAX_SAFE_INTEGER;
+  let length = 1;
+  if (isSafe) while (size >= SAFE_POWERS[length]) length++;
+  const weight = (isSafe ? length - 1 - scale : leadingExponent({ units, scale })) >> 2;
+  const dropped = weight * 4 + scale;
+  if (dropped < 0) return { weight, digit: size * SAFE_POWERS[-dropped] };
+  return {
+    weight,
+    digit: isSafe ? Math.floor(size / SAFE_POWERS[dropped]) : Number(magnitude(units) / powerOfTen(dropped)),
+  };
 }
 
-/** PostgreSQL gives a quotient at least 16 significant digits, and no smaller a scale than either operand. */
+/**
+ * The scale of an inexact result whose first digit is expected at 10^`exponent`. PostgreSQL gives it at least 16
+ * significant digits, and no smaller a scale than its operands.
+ */
+export function resultScale(exponent: number, a: Decimal, b = a): number {
+  return Math.min(Math.max(16 - exponent, a.scale, b.scale), 1000);
+}
+
 function quotientScale(a: Decimal, b: Decimal): number {
   const top = leadingGroup(a);
   const bottom = leadingGroup(b);
-  const weight = top.weight - bottom.weight - (top.digit <= bottom.digit ? 1 : 0);
-  return Math.min(Math.max(16 - weight * 4, a.scale, b.scale), 1000);
+  return resultScale(4 * (top.weight - bottom.weight - (top.digit <= bottom.digit ? 1 : 0)), a, b);
 }
 
-function checkDivisor(a: Decimal, b: Decimal): void {
+export function checkDivisor(a: Decimal, b: Decimal): void {
   if (standIn(b) === 0 && !Number.isNaN(standIn(a))) throw divisionByZero();
 }
 
 export function divide(a: Decimal, b: Decimal): Decimal {
   checkDivisor(a, b);
   if (isSpecial(a) || isSpecial(b)) return special(standIn(a) / standIn(b));
-  const scale = quotientScale(a, b);
-  const dividend = a.units * powerOfTen(scale + b.scale);
-  return inRange(roundedQuotient(dividend, b.units * powerOfTen(a.scale), 'nearest'), scale);
+  return divideToScale(a, b, quotientScale(a, b));
+}
+
+/** For finite values and a divisor that is not zero. */
+export function divideToScale(a: Decimal, b: Decimal, scale: number, rounding: Rounding = 'nearest'): Decimal {
+  const shift = scale + b.scale - a.scale;
+  const dividend = shift > 0 ? a.units * powerOfTen(shift) : a.units;
+  return inRange(roundedQuotient(dividend, shift < 0 ? b.units * powerOfTen(-shift) : b.units, rounding), scale);
 }
 
 export function remainder(a: Decimal, b: Decimal): Decimal {

@@ -28,6 +28,8 @@ export const LIMITS = {
   monthlySeriesRows: 120_000,
   /** The text that an aggregate such as string_agg builds for the frames of 512 consecutive rows. */
   frameTextBytes: 64 * 2 ** 20,
+  /** The shorter argument of gcd or lcm, whose time grows with its square. */
+  divisorDigits: 20_000,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,

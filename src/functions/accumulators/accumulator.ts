@@ -2,7 +2,19 @@ import type { Column } from '../../vector/column.js';
 
 /** `first` and `concatenation` follow the order of the rows, so their partial results must merge in that order too. */
 export type AccumulatorKind =
-  'count' | 'exact sum' | 'real sum' | 'double sum' | 'min' | 'max' | 'first' | 'concatenation';
+  | 'count'
+  | 'exact sum'
+  | 'real sum'
+  | 'double sum'
+  | 'min'
+  | 'max'
+  | 'first'
+  | 'concatenation'
+  | 'square sum'
+  | 'moments'
+  | 'bit and'
+  | 'bit or'
+  | 'bit xor';
 
 /** A running value for each group. */
 export interface Accumulator {
@@ -15,5 +27,5 @@ export interface Accumulator {
 
 /** The accumulator that merges the results of several of this kind. */
 export function mergeKind(kind: AccumulatorKind): AccumulatorKind {
-  return kind === 'count' ? 'exact sum' : kind;
+  return kind === 'count' || kind === 'square sum' ? 'exact sum' : kind;
 }

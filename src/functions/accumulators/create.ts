@@ -1,9 +1,11 @@
 import type { TypeName } from '../../types/sql-type.js';
 import type { Accumulator, AccumulatorKind } from './accumulator.js';
+import { Bitwise } from './bitwise.js';
 import { Concatenation } from './concatenation.js';
 import { Extreme } from './extreme.js';
 import { First } from './first.js';
-import { Count, ExactSum, FloatSum } from './sums.js';
+import { Moments } from './moments.js';
+import { Count, ExactSum, FloatSum, SquareSum } from './sums.js';
 
 export function createAccumulator(kind: AccumulatorKind, output: TypeName): Accumulator {
   switch (kind) {
@@ -11,6 +13,14 @@ export function createAccumulator(kind: AccumulatorKind, output: TypeName): Accu
       return new Count();
     case 'exact sum':
       return new ExactSum();
+    case 'square sum':
+      return new SquareSum();
+    case 'moments':
+      return new Moments();
+    case 'bit and':
+    case 'bit or':
+    case 'bit xor':
+      return new Bitwise(kind, output);
     case 'real sum':
     case 'double sum':
       return new FloatSum(kind === 'real sum');

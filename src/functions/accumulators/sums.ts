@@ -1,4 +1,4 @@
-import { add, type Decimal, ZERO } from '../../types/decimal.js';
+import { add, type Decimal, multiply, ZERO } from '../../types/decimal.js';
 import { floatOverflow } from '../../types/float.js';
 import {
   type Column,
@@ -7,12 +7,14 @@ import {
   floatColumn,
   type FloatColumn,
   type IntColumn,
+  MAX_NARROW_SCALE,
   narrowColumn,
   type NarrowColumn,
   nullsOrNone,
   POWERS_OF_TEN,
   rescale,
   toWide,
+  wideColumn,
   widen,
 } from '../../vector/column.js';
 import { withRoom } from '../../vector/column-builder.js';
@@ -147,5 +149,21 @@ export class ExactSum implements Accumulator {
 
   get bytes(): number {
     return this.narrow.length * 9 + this.wide.size * 96;
+  }
+}
+
+function squares(column: IntColumn | ExactColumn): ExactColumn {
+  const exact = column.form === 'int' ? narrowColumn(new Float64Array(column.values)) : column;
+  if (exact.form === 'narrow' && exact.scale * 2 <= MAX_NARROW_SCALE) {
+    const values = exact.values.map((value) => value * value);
+    const shown = exact.shown?.map((scale) => scale * 2);
+    if (values.every(Number.isSafeInteger)) return narrowColumn(values, null, exact.scale * 2, shown);
+  }
+  return wideColumn(toWide(exact).values.map((value) => multiply(value, value)));
+}
+
+export class SquareSum extends ExactSum {
+  override add(input: IntColumn | ExactColumn, groups: Int32Array, groupCount: number): void {
+    super.add(squares(input), groups, groupCount);
   }
 }

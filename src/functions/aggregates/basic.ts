@@ -56,4 +56,7 @@ export const BASIC_AGGREGATES: readonly AggregateFunction[] = [
   simple('bool_and', 'min', 'boolean'),
   simple('every', 'min', 'boolean'),
   simple('bool_or', 'max', 'boolean'),
+  ...(['and', 'or', 'xor'] as const).flatMap((operation) =>
+    (['smallint', 'integer', 'bigint'] as const).map((type) => simple(`bit_${operation}`, `bit ${operation}`, type)),
+  ),
 ];
