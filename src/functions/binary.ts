@@ -4,6 +4,8 @@ import { decodeEscapes, decodeHex, fromBytea, toBytea } from '../types/bytea.js'
 import { quoted, sqlError, unsupported } from '../types/errors.js';
 import type { TypeName } from '../types/sql-type.js';
 import { checkedText, checkTextLength } from '../types/text.js';
+import type { AggregateFunction } from './aggregate-function.js';
+import { STRING_AGG as TEXT_AGG } from './aggregates/strings.js';
 import type { FunctionGroup } from './function-group.js';
 import type { ScalarFunction } from './scalar-function.js';
 
@@ -86,8 +88,20 @@ function scalar(
   return { name, args, returns, body, summary };
 }
 
+const STRING_AGG: AggregateFunction = {
+  name: 'string_agg',
+  args: ['bytea', 'bytea'],
+  summary: 'The values joined into one binary string, each but the first preceded by its delimiter.',
+  define(terms, ...args) {
+    const hex = terms.constant('hex', 'text');
+    const digits = args.map((arg) => terms.call('encode', arg, hex));
+    return terms.call('decode', TEXT_AGG.define(terms, ...digits), hex);
+  },
+};
+
 export const BINARY: FunctionGroup = {
   title: 'Binary strings',
+  aggregates: [STRING_AGG],
   scalars: [
     scalar('||', ['bytea', 'bytea'], 'bytea', concatenate, 'Joins two binary strings.'),
     ...['length', 'octet_length'].map((name) => scalar(name, ['bytea'], 'integer', byteLength, 'The number of bytes.')),

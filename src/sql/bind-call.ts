@@ -7,6 +7,7 @@ import { Aggregation } from './aggregation.js';
 import type { Binder } from './binder.js';
 import { type Clause, enclosing } from './clause.js';
 import { coerce, settled } from './coercion.js';
+import { bindArguments } from './json-rows.js';
 import { addOrderedSet, isOrderedSet } from './ordered-sets.js';
 import { directionOf, sortClauses } from './ordering.js';
 import { callFunction } from './overloads.js';
@@ -42,9 +43,10 @@ function bindAggregate(binder: Binder, name: string, node: pg.FuncCall): Express
   const inner = argumentBinder(binder);
   const isCountOfRow = name === 'count' && node.args?.length === 1 && 'RowExpr' in node.args[0];
   if (isCountOfRow) return countRows(binder, inner, node);
+  const { called, args } = bindArguments(inner, name, node);
   const call: BoundAggregate = {
-    name,
-    args: node.agg_star ? null : inner.bindAll(node.args),
+    name: called,
+    args: node.agg_star ? null : args,
     distinct: node.agg_distinct ?? false,
     filter: node.agg_filter && inner.condition(node.agg_filter, 'FILTER'),
     order: sortClauses(node.agg_order).map((item) => ({
@@ -112,7 +114,7 @@ export function bindCall(binder: Binder, node: pg.FuncCall): Expression {
     throw sqlError('wrong_object_type', `window function ${name} requires an OVER clause`);
   }
   if (aggregateOverloads(name).length > 0 || isOrderedSet(name)) return bindAggregate(binder, name, node);
-  const result = bindScalar(binder, name, binder.bindAll(node.args));
+  const result = bindScalar(binder, name, bindArguments(binder, name, node).args);
   if (!(node.agg_star ?? node.agg_distinct ?? node.agg_filter ?? node.agg_order)) return result;
   throw sqlError(
     'wrong_object_type',

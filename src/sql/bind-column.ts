@@ -20,13 +20,19 @@ export function starColumns(clause: Clause, node: pg.Node): ScopeColumn[] | unde
   return clause.scope.star();
 }
 
-export function resolveColumn(clause: Clause, { fields = [] }: pg.ColumnRef): Expression {
-  const { table, name } = splitReference(namesOf(fields));
+/** The columns of the row that `table` or `table.*` stands for. Undefined if the name is that of a column. */
+export function wholeRow(clause: Clause, node: pg.ColumnRef): ScopeColumn[] | undefined {
+  const { table, name } = splitReference(namesOf(node.fields));
+  const isColumn = table !== undefined || enclosing(clause).some(({ scope }) => scope.has(name));
+  const owner = isColumn ? undefined : enclosing(clause).find(({ scope }) => scope.tables.includes(name));
+  return owner ? owner.scope.star(name) : starColumns(clause, { ColumnRef: node });
+}
+
+export function resolveColumn(clause: Clause, node: pg.ColumnRef): Expression {
+  const row = wholeRow(clause, node);
+  if (row?.length === 1 && row[0].isWholeRow) return row[0].expression;
+  if (row) throw unsupported('a whole row as a value');
+  const { table, name } = splitReference(namesOf(node.fields));
   const scope = nearest(clause, (each) => (table === undefined ? each.has(name) : each.tables.includes(table)));
-  const owner = nearest(clause, ({ tables }) => tables.includes(name));
-  const namesTable = table === undefined && !scope.has(name) && owner.tables.includes(name);
-  if (!namesTable && !fields.some((field) => 'A_Star' in field)) return scope.resolve(name, table).expression;
-  const only = namesTable ? owner.star(name).find(({ isWholeRow }) => isWholeRow) : undefined;
-  if (only) return only.expression;
-  throw unsupported('a whole row as a value');
+  return scope.resolve(name, table).expression;
 }

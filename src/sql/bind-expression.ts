@@ -5,7 +5,7 @@ import { limitError, quoted, sqlError, unsupported } from '../types/errors.js';
 import { fitsInteger, readInteger } from '../types/integer.js';
 import { LIMITS } from '../types/limits.js';
 import { type SqlType, TYPES } from '../types/sql-type.js';
-import { checkedText } from '../types/text.js';
+import { arrayConstructor, subscripted } from './bind-array.js';
 import { bindCall, bindGrouping } from './bind-call.js';
 import { resolveColumn, starColumns } from './bind-column.js';
 import { bindOperator, extreme } from './bind-operator.js';
@@ -16,14 +16,13 @@ import type { Clause } from './clause.js';
 import { coerceAndFit, coerceArgument, fold, settled, unify } from './coercion.js';
 import { sharedModifiers, withModifiers } from './modifiers.js';
 import { callOperator } from './overloads.js';
+import { parameterLiteral } from './parameters.js';
 import { builtInName, describeKind, kindOf, locationOf, required } from './parse.js';
 import { isTrueTest, negated, testNull } from './predicates.js';
 import { bindType } from './type-names.js';
 
 const FEATURE_NAMES: Readonly<Record<string, string | undefined>> = {
   RowExpr: 'a row as a value',
-  A_ArrayExpr: 'an array',
-  A_Indirection: 'a subscript or field selection',
   SetToDefault: 'DEFAULT here',
 };
 
@@ -137,10 +136,9 @@ export class ExpressionBinder implements Binder {
   private dispatch(node: pg.Node): Expression {
     if ('A_Const' in node) return constant(node.A_Const);
     if ('ColumnRef' in node) return resolveColumn(this.clause, node.ColumnRef);
-    if ('ParamRef' in node) {
-      const text = this.binding.parameter(node.ParamRef.number ?? 0);
-      return literal(text === null ? null : checkedText(text), 'unknown');
-    }
+    if ('ParamRef' in node) return parameterLiteral(this.binding.parameter(node.ParamRef.number ?? 0));
+    if ('A_ArrayExpr' in node) return arrayConstructor(this.bindAll(node.A_ArrayExpr.elements));
+    if ('A_Indirection' in node) return this.subscripted(node.A_Indirection);
     if ('A_Expr' in node) return bindOperator(this, node.A_Expr);
     if ('BoolExpr' in node) return this.logical(node.BoolExpr);
     if ('FuncCall' in node) return bindCall(this, node.FuncCall);
@@ -152,11 +150,7 @@ export class ExpressionBinder implements Binder {
     }
     if ('MinMaxExpr' in node)
       return extreme(node.MinMaxExpr.op === 'IS_LEAST' ? 'LEAST' : 'GREATEST', this.bindAll(node.MinMaxExpr.args));
-    if ('TypeCast' in node) {
-      const value = this.bind(node.TypeCast.arg);
-      const type = bindType(required(node.TypeCast.typeName));
-      return withModifiers(coerceAndFit(value, type, 'explicit'), type.modifiers);
-    }
+    if ('TypeCast' in node) return this.cast(node.TypeCast);
     if ('NullTest' in node) {
       const { arg, nulltesttype } = node.NullTest;
       return fold(
@@ -178,6 +172,23 @@ export class ExpressionBinder implements Binder {
     if ('SQLValueFunction' in node) return this.clock(node.SQLValueFunction);
     if ('CollateClause' in node) return this.collate(node.CollateClause);
     throw unsupported(FEATURE_NAMES[kindOf(node)] ?? describeKind(node));
+  }
+
+  private cast({ arg, typeName }: pg.TypeCast): Expression {
+    const type = bindType(required(typeName));
+    const { element } = TYPES[type.name];
+    const isWrittenOut = element && arg && 'A_ArrayExpr' in arg;
+    const value = isWrittenOut ? arrayConstructor(this.bindAll(arg.A_ArrayExpr.elements), element) : this.bind(arg);
+    return withModifiers(coerceAndFit(value, type, 'explicit'), type.modifiers);
+  }
+
+  private subscripted({ arg, indirection = [] }: pg.A_Indirection): Expression {
+    const subscripts = indirection.map((step) => {
+      if (!('A_Indices' in step)) throw unsupported('field selection');
+      const { is_slice: isSlice = false, lidx, uidx } = step.A_Indices;
+      return { isSlice, lower: lidx && this.bind(lidx), upper: uidx && this.bind(uidx) };
+    });
+    return subscripted(this.bind(arg), subscripts);
   }
 
   private logical({ boolop, args = [] }: pg.BoolExpr): Expression {
@@ -234,7 +245,8 @@ export class ExpressionBinder implements Binder {
     const value = this.bind(arg);
     const name = builtInName(collname);
     if (!['C', 'POSIX', 'ucs_basic', 'default'].includes(name)) throw unsupported(`collation ${quoted(name)}`);
-    if (TYPES[value.type].storage === 'text') return value;
+    const { category } = TYPES[TYPES[value.type].element ?? value.type];
+    if (category === 'string' || category === 'unknown') return value;
     throw sqlError('datatype_mismatch', `collations are not supported by type ${value.type}`);
   }
 }

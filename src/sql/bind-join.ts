@@ -7,6 +7,7 @@ import { quoted, sqlError, unsupported } from '../types/errors.js';
 import { ExpressionBinder } from './bind-expression.js';
 import { plainClause, type Relation, type Surroundings } from './clause.js';
 import { unify } from './coercion.js';
+import { withPresence } from './json-rows.js';
 import { sharedModifiers, withModifiers } from './modifiers.js';
 import { callOperator } from './overloads.js';
 import { namesOf } from './parse.js';
@@ -102,7 +103,9 @@ function joinSides(surroundings: Surroundings, node: pg.JoinExpr, left: Relation
 }
 
 export function bindJoin(surroundings: Surroundings, node: pg.JoinExpr, left: Relation, right: Relation): Relation {
-  const { plan, scope } = joinSides(surroundings, node, left, right);
+  const marked = (side: Relation, type: pg.JoinType) =>
+    surroundings.binding.mentionsJson && [type, 'JOIN_FULL'].includes(node.jointype ?? '') ? withPresence(side) : side;
+  const { plan, scope } = joinSides(surroundings, node, marked(left, 'JOIN_RIGHT'), marked(right, 'JOIN_LEFT'));
   const table = node.alias?.aliasname;
   if (table === undefined) return { plan, scope };
   const visible = scope.star();

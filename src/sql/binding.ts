@@ -15,8 +15,8 @@ export function presentCircumstances(): Circumstances {
   return { now: whole(Date.now() * 1000), seed: randomInt(2 ** 47) };
 }
 
-/** A parameter as text, which its use in the query gives a type. */
-export type Parameter = string | null;
+/** A parameter as PostgreSQL's text or as the text of a JSON value. Its use in the query gives it a type. */
+export type Parameter = string | null | { readonly json: string };
 
 /** What binding the statements of one SQL text shares. */
 export class Binding {
@@ -24,6 +24,7 @@ export class Binding {
   private depth = 0;
   private tables = 0;
   private highestParameter = 0;
+  private hasJson: boolean | undefined;
 
   constructor(
     public snapshot: Snapshot,
@@ -31,6 +32,11 @@ export class Binding {
     private readonly parameters: readonly Parameter[],
     readonly circumstances: Circumstances,
   ) {}
+
+  /** Whether the text may turn a whole row into JSON. */
+  get mentionsJson(): boolean {
+    return (this.hasJson ??= /json/i.test(this.sql));
+  }
 
   /** Each call of random() in the text has a seed of its own. */
   newSeed(): number {

@@ -17,6 +17,8 @@ function figure(node: Node | undefined): { name: string; weak?: true } | undefin
   if ('SubLink' in node) return subqueryName(node.SubLink);
   if ('MinMaxExpr' in node) return { name: node.MinMaxExpr.op === 'IS_LEAST' ? 'least' : 'greatest' };
   if ('GroupingFunc' in node) return { name: 'grouping' };
+  if ('A_ArrayExpr' in node) return { name: 'array' };
+  if ('A_Indirection' in node) return figure(node.A_Indirection.arg);
   if ('CoalesceExpr' in node) return { name: 'coalesce' };
   if ('A_Expr' in node && node.A_Expr.kind === 'AEXPR_NULLIF') return { name: 'nullif' };
   if ('SQLValueFunction' in node)

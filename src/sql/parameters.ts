@@ -4,9 +4,7 @@ import { sqlError } from '../types/errors.js';
 import { jsonKind, jsonParts } from '../types/json-text.js';
 import { type TypeName, TYPES } from '../types/sql-type.js';
 import { checkedText } from '../types/text.js';
-
-/** A parameter as PostgreSQL's text or as the text of a JSON value. Its use in the query gives it a type. */
-export type Parameter = string | null | { readonly json: string };
+import type { Parameter } from './binding.js';
 
 /** Only the binder sees one: it becomes a plain literal when it gets a type. */
 interface JsonParameter extends Literal {

@@ -12,6 +12,8 @@ export interface ScopeColumn {
   readonly qualifiedOnly?: boolean;
   /** The one column of a function in FROM, for which the function's alias also stands. */
   readonly isWholeRow?: boolean;
+  /** NULL where an outer join found no row of this table. */
+  readonly presence?: Expression;
 }
 
 const SCHEMAS = ['public', 'information_schema'];
@@ -45,7 +47,9 @@ export class Scope {
 
   /** The plan's columns that are known by a name. */
   get ids(): ReadonlySet<number> {
-    return (this.knownIds ??= columnsOf(this.columns.map(({ expression }) => expression)));
+    return (this.knownIds ??= columnsOf(
+      this.columns.flatMap(({ expression, presence }) => [expression, presence ?? expression]),
+    ));
   }
 
   beside(other: Scope): Scope {

@@ -54,3 +54,16 @@ INSERT INTO orders VALUES (1, 1, 10.00, 0.1, '2024-01-01', 'pen'), (2, 2, 25.50,
   (17, 1, 31.00, 2.2, '2024-04-02', 'lamp'), (18, 3, NULL, 1.3, '2024-05-20', 'pad');
 
 CREATE TABLE nobody (cid integer, note text);
+
+CREATE TABLE gadgets (id integer, code char(4), span interval, at time(1), key uuid, raw bytea, note json, doc jsonb,
+  sizes integer[], tags varchar(4)[]);
+INSERT INTO gadgets VALUES
+  (1, 'a', '1 day', '00:00', '00000000000000000000000000000001', '', ' {"b" : 1, "b": [2, null]} ', '{"n": 1, "t": ["x", "y"]}', '{}', '{}'),
+  (2, 'ab', '25 hours', '24:00', '{FFFFFFFF-0000-0000-0000-000000000000}', '\x00', '[1e2, "é\n"]', '{"t": ["x"], "n": 10}', '{2}', '{a,"b c"}'),
+  (3, E'a\t', '-1 mon', '12:30:00.25', NULL, '\xff00', 'null', '[]', '{10}', '{NULL,"",a}'),
+  (4, '', '10 days', '09:00', '0a000000-0000-0000-0000-000000000000', 'abc', '"s"', 'null', '{2,NULL}', '{"\"","\\"}'),
+  (5, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL),
+  (6, 'é😀', '2 days', '09:00', '0a000000000000000000000000000000', 'ab', '{}', '{"__proto__": {"n": 12345678901234567890.10}}', '{2,3}', '{a}'),
+  (7, 'abcd  ', '9 days 25:00', '23:59:59.99', NULL, 'é', '[]', '-2.5', '{-1,2,2}', '{"null"}'),
+  (8, 'a  ', '1 year', '00:00:00.1', NULL, '\x00', '3', '["x", 9, [1]]', '{2}', '{a,"b c"}'),
+  (9, 'b', '-00:00:01', '01:00', NULL, '\x01', 'true', '"x"', '{9}', '{é}');

@@ -1,11 +1,11 @@
-import { splitArray } from '../../types/array.js';
 import type { Value } from '../../types/sql-type.js';
 import { polymorphic } from '../polymorphic.js';
 import type { ScalarFunction } from '../scalar-function.js';
+import { itemsOf } from './items.js';
 
 /** The length along one dimension. An empty array has no dimensions. */
 export function extent(array: string, dimension = 1): number {
-  return dimension === 1 ? splitArray(array).length : 0;
+  return dimension === 1 ? itemsOf(array).length : 0;
 }
 
 /** A function that is NULL for a dimension that the array lacks. */

@@ -4,7 +4,7 @@ import { arrayOf, type ElementType, type Value } from '../../types/sql-type.js';
 import { checkTextLength } from '../../types/text.js';
 import { polymorphic } from '../polymorphic.js';
 import type { ScalarFunction } from '../scalar-function.js';
-import { fromItem, toItem } from './items.js';
+import { fromItem, itemsOf, toItem } from './items.js';
 
 /** What `ARRAY[a, b]`, `array[i]` and `array[i:j]` become. */
 export const ARRAY_OF = 'array of';
@@ -67,13 +67,13 @@ export const BUILDING: readonly ScalarFunction[] = [
   ...polymorphic({ name: ARRAY_ELEMENT, args: ['anyarray', 'integer'] }, (type) => ({
     returns: type,
     nulls: 'result' as const,
-    body: (array: string, index: number) => fromItem(splitArray(array)[index - 1], type),
+    body: (array: string, index: number) => fromItem(itemsOf(array)[index - 1], type),
   })),
   ...polymorphic(
     { name: ARRAY_SLICE, args: ['anyarray', 'integer', 'integer'] },
     giving(
       () => (array: string, first: number, last: number) =>
-        joinArray(splitArray(array).slice(Math.max(first - 1, 0), Math.max(last, 0))),
+        joinArray(itemsOf(array).slice(Math.max(first - 1, 0), Math.max(last, 0))),
     ),
   ),
   ...polymorphic({ name: '||', args: TWO_ARRAYS, summary: 'Joins two arrays, or an array and one more element.' }, cat),

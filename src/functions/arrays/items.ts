@@ -27,19 +27,27 @@ export function keyOf(value: Value | null, type: ElementType): Key {
   return value === null ? null : orderedText(value, type);
 }
 
-/** A long array is often a constant, which each row would otherwise take apart again. */
-const LONG_ARRAY = 100;
-const recent = new LRUCache<string, { type: ElementType; keys: readonly Key[] }>({
-  max: 4,
-  maxSize: 2 ** 22,
-  sizeCalculation: (_, array) => array.length,
-});
+interface Split {
+  readonly items: readonly Item[];
+  readonly keys: Partial<Record<ElementType, readonly Key[]>>;
+}
+
+/** A long array is often the same for many rows, each of which would otherwise take it apart again. */
+const LONG_ARRAY = 200;
+const recent = new LRUCache<string, Split>({ max: 4, maxSize: 2 ** 22, sizeCalculation: (_, array) => array.length });
+
+function split(array: string): Split {
+  if (array.length < LONG_ARRAY) return { items: splitArray(array), keys: {} };
+  let known = recent.get(array);
+  if (!known) recent.set(array, (known = { items: splitArray(array), keys: {} }));
+  return known;
+}
+
+export function itemsOf(array: string): readonly Item[] {
+  return split(array).items;
+}
 
 export function keysOf(array: string, type: ElementType): readonly Key[] {
-  const isLong = array.length > LONG_ARRAY;
-  const known = isLong ? recent.get(array) : undefined;
-  if (known?.type === type) return known.keys;
-  const keys = splitArray(array).map((item) => keyOf(fromItem(item, type), type));
-  if (isLong) recent.set(array, { type, keys });
-  return keys;
+  const { items, keys } = split(array);
+  return (keys[type] ??= items.map((item) => keyOf(fromItem(item, type), type)));
 }

@@ -11,7 +11,7 @@ function toText(array: string | null, delimiter: string | null, nullText: string
 }
 
 /** A NULL delimiter splits at every character, and an empty one nowhere. */
-export function splitText(text: string, delimiter: string | null, nullText: string | null = null): Item[] {
+function splitText(text: string, delimiter: string | null, nullText: string | null = null): Item[] {
   if (text === '') return [];
   const parts = delimiter === null ? Array.from(text) : delimiter === '' ? [text] : text.split(delimiter);
   return parts.map((part) => (part === nullText ? null : part));

@@ -126,6 +126,20 @@ function pieces(flavor: Flavor): ScalarFunction[] {
   ];
 }
 
+function rowJson(separator: string, ...items: Item[]): string {
+  const members = pairs(items, 'invalid_parameter_value').map((member) =>
+    member.map((part) => part ?? 'null').join(':'),
+  );
+  return joinJson('{', members, separator, '}');
+}
+
+/** The binder has already made the row into json. */
+const ROW_TO_JSON = {
+  name: 'row_to_json',
+  returns: 'json',
+  body: (row: string) => row,
+} as const;
+
 export const JSON_BUILDING: readonly ScalarFunction[] = [
   ...FLAVORS.flatMap(builders),
   ...FLAVORS.flatMap(pieces),
@@ -135,14 +149,14 @@ export const JSON_BUILDING: readonly ScalarFunction[] = [
     variadic: {},
     returns: 'json',
     nulls: 'both',
-    body: (separator: string, ...items: Item[]) =>
-      joinJson(
-        '{',
-        pairs(items, 'invalid_parameter_value').map(([name, value]) => `${name ?? ''}:${value ?? 'null'}`),
-        separator,
-        '}',
-      ),
+    body: rowJson,
   },
+  {
+    ...ROW_TO_JSON,
+    args: ['json'],
+    summary: "A table's row or `ROW(...)` as an object, with a line for each column if a flag is true.",
+  },
+  { ...ROW_TO_JSON, args: ['json', 'boolean'] },
 ];
 
 function arrayAggregate(flavor: Flavor, breaksLines: boolean): Pick<AggregateFunction, 'define'> {
