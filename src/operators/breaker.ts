@@ -137,6 +137,7 @@ export abstract class Breaker<
   /** Takes over a finished task's spill, and returns the new total of bytes spilled. */
   protected accept(spill: string, result: SpillResult): number {
     this.board.remove(spill);
+    this.context.probe?.spilled(this.node, result.size);
     this.context.spills.adopt(spill, result.held);
     this.context.spills.touchedStore ||= result.touchedStore;
     this.context.taskRows += result.rows.reduce((sum, rows) => sum + rows, 0);

@@ -18,7 +18,7 @@ import { Window } from './window/window.js';
 import { With } from './with.js';
 
 function createOperator(node: PlanNode, context: Context): Operator {
-  const inputs = node.inputs.map((input) => new Input(createOperator(input, context)));
+  const inputs = node.inputs.map((input) => buildOperators(input, context));
   switch (node.kind) {
     case 'Scan':
       return new Scan(node, inputs, context);
@@ -59,6 +59,7 @@ function createOperator(node: PlanNode, context: Context): Operator {
 /** The operators of a plan, at their start or as they were saved. */
 export function buildOperators(node: PlanNode, context: Context, saved?: Saved): Input {
   const root = new Input(createOperator(node, context));
+  context.probe?.watch(root.operator);
   if (saved) root.restore(saved);
   return root;
 }

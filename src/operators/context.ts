@@ -5,6 +5,7 @@ import type { Cache } from '../storage/cache.js';
 import type { Snapshot } from '../storage/snapshot.js';
 import type { Batch } from '../vector/batch.js';
 import type { Spills } from './spills/spills.js';
+import type { Step } from './step.js';
 
 /**
  * An operator and all below it, as saved: the rows that its consumer has taken, how many of its next rows were taken
@@ -49,6 +50,15 @@ export interface SpillResult {
 
 export type TaskResult = SpillResult | Batch;
 
+/** Watches a query for EXPLAIN. It changes nothing that operators do. */
+export interface Probe {
+  /** May wrap the operator's `next`. */
+  watch(operator: { readonly node: PlanNode; next(): Step }): void;
+  spilled(node: PlanNode, bytes: number): void;
+  /** Runs a task of the node on this thread, with the probe for the operators inside it. */
+  task(node: PlanNode, perform: (probe: Probe) => Promise<TaskResult>): Promise<TaskResult>;
+}
+
 /** What operators use besides their node and state. */
 export interface Context {
   readonly snapshot: Snapshot;
@@ -64,5 +74,6 @@ export interface Context {
   readonly abandoned?: Int32Array;
   /** How many tasks to keep in flight. With 1, nothing is started before it is needed. */
   readonly window: number;
+  readonly probe?: Probe;
   run(task: Task): Promise<TaskResult>;
 }

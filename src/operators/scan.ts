@@ -60,6 +60,12 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     return pruned;
   }
 
+  /** For EXPLAIN: the table's segments, and how many of them the bounds known so far rule out. */
+  get segmentCounts(): { readonly total: number; readonly skipped: number } {
+    const total = requireTable(this.context.snapshot, this.node.table).segments.length;
+    return { total, skipped: total - this.pruned.segments.length };
+  }
+
   protected chunkSizes(): readonly number[] {
     return this.pruned.sizes;
   }

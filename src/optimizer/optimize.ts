@@ -4,6 +4,7 @@ import type { Plan } from '../plan/physical.js';
 import { transformPlans } from '../plan/traverse.js';
 import { decorrelate } from './decorrelate/decorrelate.js';
 import { inlineShared } from './inline-shared.js';
+import type { Observer } from './lower/lowered.js';
 import { lower } from './lower/lowering.js';
 import { orderJoins } from './order-joins.js';
 import { pushFilters } from './push-filters.js';
@@ -21,9 +22,9 @@ function applyRule(plan: Logical, rule: Rule): Logical {
   return rule === inlineShared ? rule(plan) : transformPlans(plan, rule);
 }
 
-export function planQuery(query: Query, budgets: Budgets, rules = RULES): Plan {
+export function planQuery(query: Query, budgets: Budgets, rules = RULES, observe?: Observer): Plan {
   // An endless recursion under a LIMIT must not be spooled. Early filters leave subqueries fewer bindings.
   const early = [inlineShared, ...rules.filter((rule) => rule === pushFilters)];
   const plan = rules.reduce(applyRule, decorrelate(early.reduce(applyRule, query.plan)));
-  return { root: lower({ ...query, plan }), budgets };
+  return { root: lower({ ...query, plan }, observe), budgets };
 }

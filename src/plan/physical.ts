@@ -12,6 +12,11 @@ import type { WindowComputation } from './window.js';
 /** Names a node's spills. In a recursion it also tells the round. */
 export type NodeId = number | string;
 
+/** The id that planning gave a node, without the round. */
+export function plannedId(id: NodeId): number {
+  return typeof id === 'number' ? id : parseInt(id);
+}
+
 export interface Node<Kind extends string> {
   readonly kind: Kind;
   readonly id: NodeId;

@@ -1,5 +1,5 @@
 import { buildOperators } from '../operators/build.js';
-import type { Context, Saved, Task, TaskResult } from '../operators/context.js';
+import type { Context, Probe, Saved, Task, TaskResult } from '../operators/context.js';
 import type { Input } from '../operators/operator.js';
 import type { Spills } from '../operators/spills/spills.js';
 import { DONE, type Step, Turn } from '../operators/step.js';
@@ -8,8 +8,9 @@ import type { Snapshot } from '../storage/snapshot.js';
 import { limitError } from '../types/errors.js';
 import type { Batch } from '../vector/batch.js';
 import type { Deadline } from './deadline.js';
+import { Meter } from './meter.js';
 import type { Priority, Scheduler } from './scheduler.js';
-import { performTask, resultOf, taskContext, type TaskMessage, type ThreadResources } from './task.js';
+import { performTask, resultOf, type TaskAnswer, type TaskMessage, type ThreadResources } from './task.js';
 
 /** What one cursor may use in its whole life. */
 export interface Allowance {
@@ -35,6 +36,8 @@ export interface ExecutionOptions {
   /** How many rows the caller expects to take. A small page then computes a small batch. */
   readonly wantedRows?: number;
   readonly priority?: Priority;
+  /** Only a `Meter` sees what runs on other threads. */
+  readonly probe?: Probe;
 }
 
 /** Drives a plan's operators. It alone watches the clock, so a query can stop between any two steps. */
@@ -63,6 +66,7 @@ export class Execution {
       batchRows: Math.min(plan.budgets.batchRows, wantedRows),
       taskRows: 0,
       window: runtime.scheduler?.window ?? 1,
+      probe: options.probe,
       run: (task) => this.runTask(task),
     };
     this.root = buildOperators(plan.root, this.context, saved);
@@ -127,10 +131,10 @@ export class Execution {
 
   private async runTask(task: Task): Promise<TaskResult> {
     const { scheduler } = this.runtime;
-    const { spills, snapshot, budgets } = this.context;
+    const { spills, snapshot, budgets, probe } = this.context;
     const abandoned = (this.abandoned ??= new Int32Array(new SharedArrayBuffer(4)));
     if (!scheduler || (task.light && scheduler.keepsLightTasks))
-      return performTask(task, taskContext({ ...this.context, abandoned }));
+      return performTask(task, { ...this.context, abandoned });
     const query = {
       snapshot: snapshot.number,
       budgets,
@@ -138,9 +142,13 @@ export class Execution {
       heldSpills: spills.held,
       abandoned,
     };
-    const message: TaskMessage = { kind: 'task', query, task };
+    const meter = probe instanceof Meter ? probe : undefined;
+    const message: TaskMessage = { kind: 'task', query, task, isMeasured: meter !== undefined };
     // Other requests may be waiting for the same chunk, so it is never dropped.
-    if (task.request.kind === 'chunk') return resultOf(await scheduler.run(message, 'chunk'));
-    return resultOf(await scheduler.run(message, this.options.priority ?? 'query', () => abandoned[0] === 0));
+    const answer: TaskAnswer = await (task.request.kind === 'chunk'
+      ? scheduler.run(message, 'chunk')
+      : scheduler.run(message, this.options.priority ?? 'query', () => abandoned[0] === 0));
+    if (answer.value.measures) meter?.merge(answer.value.measures);
+    return resultOf(answer);
   }
 }

@@ -9,6 +9,9 @@ export interface Lowered {
   readonly ids: readonly number[];
 }
 
+/** For EXPLAIN: hears what each logical node became, before any of its columns are dropped. */
+export type Observer = (logical: Logical, lowered: Lowered) => void;
+
 /** How the lowering of one kind of node lowers its inputs. */
 export interface Lowerer {
   newNodeId(): number;

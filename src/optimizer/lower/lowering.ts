@@ -7,7 +7,15 @@ import { LIMITS } from '../../types/limits.js';
 import { scanBounds } from '../scan-bounds.js';
 import { lowerJoin } from './lower-join.js';
 import { lowerWindow } from './lower-window.js';
-import { branchColumns, byPosition, ExpressionList, type Lowered, type Lowerer, references } from './lowered.js';
+import {
+  branchColumns,
+  byPosition,
+  ExpressionList,
+  type Lowered,
+  type Lowerer,
+  type Observer,
+  references,
+} from './lowered.js';
 import { Spools } from './spools.js';
 
 /** The same node returning only some of its columns, if it can do so by itself. */
@@ -25,6 +33,8 @@ class Lowering implements Lowerer {
   readonly spools = new Spools(this);
   private nodes = 0;
 
+  constructor(private readonly observe?: Observer) {}
+
   newNodeId(): number {
     if (this.nodes >= LIMITS.planNodes) throw planTooLarge();
     return ++this.nodes;
@@ -41,6 +51,7 @@ class Lowering implements Lowerer {
 
   lower(node: Logical, needed: ReadonlySet<number>): Lowered {
     const whole = this.lowerWhole(node, needed);
+    this.observe?.(node, whole);
     const positions = [...whole.ids.keys()].filter((position) => needed.has(whole.ids[position]));
     const picked = picking(whole.node, positions);
     return picked ? { node: picked, ids: positions.map((position) => whole.ids[position]) } : whole;
@@ -116,6 +127,7 @@ class Lowering implements Lowerer {
     const read = new Set([...needed, ...columnsOf([predicate])]);
     const { node, ids } =
       input.kind === 'scan' ? this.scan(input, read, scanBounds(predicate, input.columns)) : this.lower(input, read);
+    this.observe?.(input, { node, ids });
     const output = [...ids.keys()];
     return {
       node: {
@@ -178,7 +190,7 @@ class Lowering implements Lowerer {
   }
 }
 
-export function lower({ plan, columns }: Query): PlanNode {
-  const lowering = new Lowering();
+export function lower({ plan, columns }: Query, observe?: Observer): PlanNode {
+  const lowering = new Lowering(observe);
   return lowering.spools.around(lowering.computing(plan, columns.map(reference)));
 }
