@@ -19,6 +19,7 @@ import type { SetFunction } from './set-function.js';
 import { type Signature, wantedTypes } from './signature.js';
 import { STORED_TEXTS } from './stored-text.js';
 import { TEXT } from './text/index.js';
+import { REGULAR_EXPRESSIONS } from './text/regex/functions.js';
 import { WINDOWS } from './windows.js';
 
 export const GROUPS: readonly FunctionGroup[] = [
@@ -40,6 +41,7 @@ export const GROUPS: readonly FunctionGroup[] = [
   },
   MATH,
   TEXT,
+  REGULAR_EXPRESSIONS,
   DATETIME,
   ARRAYS,
   JSON_FUNCTIONS,

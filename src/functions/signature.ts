@@ -27,3 +27,11 @@ export function wantedTypes({ args, variadic }: Signature, count: number): reado
   if (count < args.length - 1) return undefined;
   return Array.from({ length: count }, (_, at) => args[Math.min(at, args.length - 1)]);
 }
+
+/** An overload, and one more for each of the optional arguments that may follow its own. */
+export function withOptional<T extends Signature>(overload: T, optional: readonly TypeName[]): T[] {
+  return [
+    overload,
+    ...optional.map((_, at) => ({ ...overload, args: [...overload.args, ...optional.slice(0, at + 1)] })),
+  ];
+}

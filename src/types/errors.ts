@@ -60,6 +60,7 @@ const SQLSTATES = {
   invalid_argument_for_ntile_function: '22014',
   interval_field_overflow: '22015',
   invalid_argument_for_nth_value_function: '22016',
+  invalid_use_of_escape_character: '2200C',
   invalid_regular_expression: '2201B',
   invalid_argument_for_logarithm: '2201E',
   invalid_argument_for_power_function: '2201F',

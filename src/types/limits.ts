@@ -30,6 +30,10 @@ export const LIMITS = {
   frameTextBytes: 64 * 2 ** 20,
   /** The shorter argument of gcd or lcm, whose time grows with its square. */
   divisorDigits: 20_000,
+  /** The characters of a regular expression, and its size once bounded repetitions are written out. */
+  regexSize: 20_000,
+  /** The work of matching one value against a pattern: a few seconds. */
+  patternSteps: 2 ** 30,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,

@@ -42,6 +42,12 @@ export function advance(text: string, from: number, characters: number): number 
   return at;
 }
 
+export function characterCount(text: string): number {
+  let count = text.length;
+  for (let at = 0; at < text.length; at++) if ((text.charCodeAt(at) & 0xfc00) === 0xd800) count--;
+  return count;
+}
+
 /** Coerces to varchar(length). Only a cast may cut off anything but spaces. */
 export function fitText(text: string, length: number, explicit: boolean): string {
   if (text.length <= length) return text;

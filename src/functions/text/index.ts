@@ -1,5 +1,11 @@
 import type { FunctionGroup } from '../function-group.js';
+import { FORMATTING } from './formatting.js';
 import { LIKE } from './like.js';
+import { SEARCHES } from './search.js';
 import { STRINGS } from './strings.js';
+import { SUBSTRINGS } from './substrings.js';
 
-export const TEXT: FunctionGroup = { title: 'Text', scalars: [...STRINGS, ...LIKE] };
+export const TEXT: FunctionGroup = {
+  title: 'Text',
+  scalars: [...STRINGS, ...SUBSTRINGS, ...SEARCHES, ...FORMATTING, ...LIKE],
+};
