@@ -3,6 +3,7 @@ import { type Batch, gatherBatch } from '../vector/batch.js';
 import { sortOrder } from '../vector/sort.js';
 import { Breaker, type BreakerState, type Layout, WAITING } from './breaker.js';
 import type { TaskRequest, TaskResult } from './context.js';
+import { GroupedTopSink } from './sinks/grouped-top-sink.js';
 import { RowBuffer, type Sink } from './sinks/sink.js';
 import { TopSink } from './sinks/top-sink.js';
 import { readRunHeader, type RunHeader } from './spills/run-file.js';
@@ -35,8 +36,9 @@ export class Sort extends Breaker<SortNode, SortLayout, SortState> {
   }
 
   protected createSink(): Sink {
-    const { keys, top, inputs } = this.node;
+    const { keys, top, groups, inputs } = this.node;
     const { taskBytes } = this.context.budgets;
+    if (top !== undefined && groups) return new GroupedTopSink(taskBytes, keys, top, groups);
     if (top !== undefined) return new TopSink(taskBytes, keys, inputs[0].types, top);
     return new RowBuffer(taskBytes, (rows) => gatherBatch(rows, sortOrder(rows, keys)));
   }
@@ -49,9 +51,10 @@ export class Sort extends Breaker<SortNode, SortLayout, SortState> {
 
   protected layOut(index: RunIndex): SortLayout {
     const { fanIn } = this.context.budgets;
+    const limit = this.node.groups ? undefined : this.node.top;
     const pieces = Array.from({ length: Math.ceil(index.runCount / fanIn) }).flatMap((_, group) => {
       const runs = new SortedRuns(index, this.node.keys, group * fanIn, (group + 1) * fanIn);
-      return runs.ranges(this.chunkBytes(index.runCount), this.node.top).map((range) => ({ runs, group, range }));
+      return runs.ranges(this.chunkBytes(index.runCount), limit).map((range) => ({ runs, group, range }));
     });
     return { index, pieces, sizes: pieces.map(({ range }) => range.end - range.start) };
   }

@@ -54,11 +54,19 @@ export interface LimitNode extends Node<'Limit'> {
   readonly count: number | null;
 }
 
+/** The rows that agree in a TopK's first `keyCount` keys are a group. `withTies` also keeps the peers of its last row. */
+export interface TopGroups {
+  readonly keyCount: number;
+  readonly withTies: boolean;
+}
+
 export interface SortNode extends Node<'Sort' | 'TopK'> {
   readonly keys: readonly SortKey[];
   readonly output: readonly number[];
   /** How many rows a TopK keeps. */
   readonly top?: number;
+  /** With this, each task keeps `top` rows of each group, and the Window above numbers them for an exact cut. */
+  readonly groups?: TopGroups;
 }
 
 /** Its input's first `keyCount` columns are the keys. It returns those, then the aggregates. */

@@ -127,18 +127,16 @@ export class Windowing {
     if (this.windows.size > 0 && [...this.offsetColumns].some((id) => !freeColumns(input).has(id))) {
       throw sqlError('invalid_column_reference', "a frame's offset must not read the query's columns");
     }
-    return [...this.windows.values()]
-      .sort(compareWindows)
-      .reduce<Logical>(
-        (below, { partition, order, calls }) => ({
-          kind: 'window',
-          input: below,
-          partition,
-          order,
-          calls: [...calls.values()],
-        }),
-        input,
-      );
+    return [...this.windows.values()].sort(compareWindows).reduce<Logical>(
+      (below, { partition, order, calls }) => ({
+        kind: 'window',
+        input: below,
+        partition,
+        order,
+        calls: [...calls.values()],
+      }),
+      input,
+    );
   }
 
   private bindInner(node: pg.Node, clause: string): Expression {
@@ -152,7 +150,8 @@ export class Windowing {
   private bindOffset(node: pg.Node, clause: string): Expression {
     const offset = this.bindInner(node, clause);
     if (isVolatile(offset)) throw unsupported("random() in a frame's offset");
-    if (!JSON.stringify(node).includes('"SubLink":')) for (const id of columnsOf([offset])) this.offsetColumns.add(id);
+    if (offset.kind === 'literal' || JSON.stringify(node).includes('"SubLink":')) return offset;
+    for (const id of columnsOf([this.column(offset).expression])) this.offsetColumns.add(id);
     return offset;
   }
 

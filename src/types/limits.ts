@@ -26,14 +26,14 @@ export const LIMITS = {
   dateTemplateLength: 10_000,
   /** A series of timestamps in steps of months, which is computed all at once. */
   monthlySeriesRows: 120_000,
-  /** The text that an aggregate such as string_agg builds for the frames of 512 consecutive rows. */
-  frameTextBytes: 64 * 2 ** 20,
   /** The shorter argument of gcd or lcm, whose time grows with its square. */
   divisorDigits: 20_000,
   /** The characters of a regular expression, and its size once bounded repetitions are written out. */
   regexSize: 20_000,
   /** The work of matching one value against a pattern: a few seconds. */
   patternSteps: 2 ** 30,
+  /** The text that one window function gives for a chunk of rows: 512 of them for string_agg and the like. */
+  windowTextBytes: 128 * 2 ** 20,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,

@@ -21,6 +21,14 @@ export function argumentOf(call: KeyedCall, rows: Batch): Column {
   return computeColumn(call.args[0], rows);
 }
 
+/** A long value that many rows repeat, or that grows with their frames, can far exceed the input. */
+export function checkWindowBytes(bytes: number): void {
+  if (bytes <= LIMITS.windowTextBytes) return;
+  throw limitError('program_limit_exceeded', 'the values of a window function are too long for so many rows', {
+    hint: 'Use smaller frames, or GROUP BY and a join.',
+  });
+}
+
 const QUEUE_LENGTH = 4096;
 
 /** A fixed number of running values, which take in single values in any order and hand them on a batch at a time. */
@@ -57,11 +65,7 @@ export class Totals {
   private flush(): void {
     if (!this.source || this.queued === 0) return;
     const values = gatherColumn({ ...this.source, nulls: null }, this.rows.subarray(0, this.queued));
-    if (this.kind === 'concatenation' && this.accumulator.bytes + columnBytes(values) > LIMITS.frameTextBytes) {
-      throw limitError('program_limit_exceeded', "an aggregate's values over a window's frames are too long", {
-        hint: 'Use smaller frames, or GROUP BY.',
-      });
-    }
+    checkWindowBytes(this.accumulator.bytes + (this.kind === 'concatenation' ? columnBytes(values) : 0));
     this.accumulator.add(values, this.targets.subarray(0, this.queued), this.count);
     this.queued = 0;
   }

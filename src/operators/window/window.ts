@@ -1,7 +1,7 @@
 import type { KeyedCall, WindowNode } from '../../plan/physical.js';
 import type { Eventually } from '../../storage/cache.js';
 import { type Batch, batchBytes, batchOf, sliceBatch } from '../../vector/batch.js';
-import type { Column } from '../../vector/column.js';
+import { type Column, columnBytes } from '../../vector/column.js';
 import { Breaker, type Layout, WAITING } from '../breaker.js';
 import type { SpillResult, TaskRequest, TaskResult } from '../context.js';
 import { RowBuffer, type Sink } from '../sinks/sink.js';
@@ -17,6 +17,7 @@ import { type InputChunk, needsSummaries, Outline, SummaryFormat } from './outli
 import { rankRows } from './ranking.js';
 import { sharedKeys } from './shared-keys.js';
 import { Slice, type Spans } from './slice.js';
+import { checkWindowBytes } from './totals.js';
 
 interface WindowLayout extends Layout {
   /** The rows of each chunk. They lie in one chunk of the input. */
@@ -130,7 +131,11 @@ export class Window extends Breaker<WindowNode, WindowLayout> {
       return latest.frames;
     };
     const columns = [...slice.rows.columns];
-    for (const call of calls) columns.push(await computeCall(slice, call, frames));
+    for (const call of calls) {
+      const values = await computeCall(slice, call, frames);
+      checkWindowBytes(columnBytes(values));
+      columns.push(values);
+    }
     return batchOf(
       output.map((position) => columns[position]),
       slice.length,

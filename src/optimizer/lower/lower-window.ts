@@ -8,6 +8,9 @@ import { ExpressionList, type Lowered, type Lowerer } from './lowered.js';
 
 type Window = LogicalOf<'window'>;
 
+/** Beyond this, keeping the best rows of each partition saves little over sorting them all. */
+const MOST_TOP_ROWS = 50_000;
+
 /** Windows that one sort serves, and their calls that are needed. */
 interface Stack {
   readonly bottom: Window;
@@ -53,10 +56,18 @@ function definitionsOf(plan: Logical): { source: Logical; definitions: Map<numbe
   return { source: plan.input, definitions: new Map(plan.columns.map(({ id, expression }) => [id, expression])) };
 }
 
-function arranged(lowerer: Lowerer, input: PlanNode, keys: readonly SortKey[]): PlanNode {
-  const node = { id: lowerer.newNodeId(), types: input.types, inputs: [input] };
-  if (keys.length === 0) return { kind: 'Spool', ...node };
-  return { kind: 'Sort', ...node, keys, output: [...input.types.keys()] };
+/** The rows in key order, in chunks of known sizes. */
+function arranged(lowerer: Lowerer, input: PlanNode, keys: readonly SortKey[], { bottom, calls }: Stack): PlanNode {
+  const over = (below: PlanNode) => ({ id: lowerer.newNodeId(), types: below.types, inputs: [below] });
+  const { top } = bottom;
+  const groups = { keyCount: bottom.partition.length, withTies: calls.some(({ call }) => call.name === 'rank') };
+  if (keys.length === 0) {
+    if (top === undefined || groups.withTies) return { kind: 'Spool', ...over(input) };
+    return { kind: 'Spool', ...over({ kind: 'Limit', ...over(input), offset: 0, count: top }) };
+  }
+  const sort = { ...over(input), keys, output: [...input.types.keys()] };
+  if (top === undefined || top < 1 || top > MOST_TOP_ROWS) return { kind: 'Sort', ...sort };
+  return { kind: 'TopK', ...sort, top, ...((groups.keyCount > 0 || groups.withTies) && { groups }) };
 }
 
 export function lowerWindow(lowerer: Lowerer, window: Window, needed: ReadonlySet<number>): Lowered {
@@ -76,7 +87,7 @@ export function lowerWindow(lowerer: Lowerer, window: Window, needed: ReadonlySe
       ),
     ),
   );
-  const input = arranged(lowerer, lowerer.computing(source, columns.items), keys);
+  const input = arranged(lowerer, lowerer.computing(source, columns.items), keys, stack);
   output.push(...calls.map((_, at) => input.types.length + at));
   const available = [...input.types, ...calls.map(({ type }) => type)];
   const types = output.map((position) => available[position]);
