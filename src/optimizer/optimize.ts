@@ -5,6 +5,7 @@ import { transformPlans } from '../plan/traverse.js';
 import { decorrelate } from './decorrelate/decorrelate.js';
 import { inlineShared } from './inline-shared.js';
 import type { Observer } from './lower/lowered.js';
+import { limitWindows } from './limit-windows.js';
 import { lower } from './lower/lowering.js';
 import { orderJoins } from './order-joins.js';
 import { pushFilters } from './push-filters.js';
@@ -15,7 +16,15 @@ import { useTopK } from './use-top-k.js';
 export type Rule = (plan: Logical) => Logical;
 
 /** In order. Each is optional: a plan gives the same rows without it. */
-export const RULES: readonly Rule[] = [inlineShared, pushFilters, orderJoins, reduceBuildSides, pushLimits, useTopK];
+export const RULES: readonly Rule[] = [
+  inlineShared,
+  pushFilters,
+  orderJoins,
+  reduceBuildSides,
+  pushLimits,
+  useTopK,
+  limitWindows,
+];
 
 /** Applies a rule to the plan and to each shared plan in it. Only inlining looks at them all together. */
 function applyRule(plan: Logical, rule: Rule): Logical {

@@ -1,7 +1,7 @@
 import type { Expression } from '../expressions/expression.js';
 import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
 import type { TypeName } from '../types/sql-type.js';
-import { type Attribute, newId, reference } from './attribute.js';
+import { type Attribute, newId, type Ordering, reference } from './attribute.js';
 
 /** One end of a frame. */
 export type FrameBound =
@@ -41,6 +41,11 @@ export function numbering(name: 'row_number' | 'rank'): WindowCall {
 export function partitionCount(column: Attribute): WindowCall {
   const args = [reference(column)];
   return { id: newId(), type: 'bigint', name: 'aggregate', kind: 'count', args, frame: WHOLE_PARTITION };
+}
+
+/** The order in which a window reads its rows. */
+export function sortKeysOf(window: { partition: readonly number[]; order: readonly Ordering[] }): Ordering[] {
+  return [...window.partition.map((id) => ({ id, descending: false, nullsFirst: false })), ...window.order];
 }
 
 export function mapCall<Call extends WindowComputation>(

@@ -5,22 +5,14 @@ import { WINDOW_FUNCTIONS } from '../functions/windows.js';
 import { type Computed, computed, newId, type Ordering, reference } from '../plan/attribute.js';
 import type { Logical } from '../plan/logical.js';
 import { freeColumns } from '../plan/traverse.js';
-import type { WindowCall, WindowComputation } from '../plan/window.js';
+import { sortKeysOf, type WindowCall, type WindowComputation } from '../plan/window.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
 import { coerceArgument, settled } from './coercion.js';
 import { comparable } from './comparable.js';
+import { directionOf, sortClauses } from './ordering.js';
 import { resolveCall } from './overloads.js';
 import { expandAggregate, when } from './terms.js';
 import { bindFrame, type FramePlan, hasFrameClause, type OrderKey } from './window-frames.js';
-
-function directionOf({ sortby_dir, sortby_nulls }: pg.SortBy): { descending: boolean; nullsFirst: boolean } {
-  if (sortby_dir === 'SORTBY_USING') throw unsupported('ORDER BY ... USING');
-  const descending = sortby_dir === 'SORTBY_DESC';
-  return {
-    descending,
-    nullsFirst: sortby_nulls === 'SORTBY_NULLS_DEFAULT' ? descending : sortby_nulls === 'SORTBY_NULLS_FIRST',
-  };
-}
 
 /** What OVER or the WINDOW clause says. */
 interface Definition {
@@ -41,16 +33,12 @@ export function isWindowFunction(name: string): boolean {
   return WINDOW_FUNCTIONS.some((overload) => overload.name === name);
 }
 
-function sortKeys({ partition, order }: Window): Ordering[] {
-  return [...partition.map((id) => ({ id, descending: false, nullsFirst: false })), ...order];
-}
-
 /**
  * As in PostgreSQL, keys that were named later are sorted by first. A window also comes just before those whose keys
  * are the start of its own, and so need no sort.
  */
 function compareWindows(a: Window, b: Window): number {
-  const [ours, theirs] = [sortKeys(a), sortKeys(b)];
+  const [ours, theirs] = [sortKeysOf(a), sortKeysOf(b)];
   for (const [at, x] of ours.slice(0, theirs.length).entries()) {
     const y = theirs[at];
     const order = y.id - x.id || +y.descending - +x.descending || +y.nullsFirst - +x.nullsFirst;
@@ -61,7 +49,7 @@ function compareWindows(a: Window, b: Window): number {
 
 /** Collects the window functions of one SELECT while its expressions are bound, then plans them. */
 export class Windowing {
-  private named: Map<string, Definition> | undefined;
+  private readonly named = new Map<string, Definition>();
   private readonly windows = new Map<string, Window>();
   private readonly columns = new Map<string, Computed>();
   private readonly ids = new Set<number>();
@@ -69,13 +57,18 @@ export class Windowing {
   private readonly offsetColumns = new Set<number>();
 
   constructor(
-    private readonly definitions: readonly pg.Node[],
+    definitions: readonly pg.Node[],
     private readonly bind: (node: pg.Node, clause: string) => Expression,
-  ) {}
+  ) {
+    for (const { WindowDef: written } of definitions as { WindowDef: pg.WindowDef }[]) {
+      const { name = '' } = written;
+      if (this.named.has(name)) throw sqlError('windowing_error', `window ${quoted(name)} is already defined`);
+      this.named.set(name, this.define(written));
+    }
+  }
 
   /** What the windows read, to be computed below them. */
   get inputs(): readonly Computed[] {
-    this.namedWindows();
     return [...this.columns.values()];
   }
 
@@ -155,19 +148,8 @@ export class Windowing {
     return offset;
   }
 
-  private namedWindows(): Map<string, Definition> {
-    if (this.named) return this.named;
-    const named = (this.named = new Map<string, Definition>());
-    for (const { WindowDef: written } of this.definitions as { WindowDef: pg.WindowDef }[]) {
-      const { name = '' } = written;
-      if (named.has(name)) throw sqlError('windowing_error', `window ${quoted(name)} is already defined`);
-      named.set(name, this.define(written));
-    }
-    return named;
-  }
-
   private find(name: string): Definition {
-    const definition = this.namedWindows().get(name);
+    const definition = this.named.get(name);
     if (!definition) throw sqlError('undefined_object', `window ${quoted(name)} does not exist`);
     return definition;
   }
@@ -176,10 +158,12 @@ export class Windowing {
     const { refname = '', partitionClause, orderClause } = written;
     const base = refname ? this.find(refname) : undefined;
     const bindKey = (node: pg.Node) => settled(this.bindInner(node, 'window definitions'));
-    const ownOrder = (orderClause as { SortBy: pg.SortBy }[] | undefined)?.map(({ SortBy: key }) => ({
-      value: bindKey(key.node as pg.Node),
-      ...directionOf(key),
-    }));
+    const ownOrder =
+      orderClause &&
+      sortClauses(orderClause).map((key) => ({
+        value: bindKey(key.node as pg.Node),
+        ...directionOf(key),
+      }));
     const partition = partitionClause?.map(bindKey) ?? base?.partition ?? [];
     const refuse = (what: string) => sqlError('windowing_error', `cannot ${what} of window ${quoted(refname)}`);
     if (base && partitionClause) throw refuse('override the PARTITION BY');

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { limitWindows } from '../../src/optimizer/limit-windows.js';
 import type { Rule } from '../../src/optimizer/optimize.js';
 import { orderJoins } from '../../src/optimizer/order-joins.js';
 import { pushFilters } from '../../src/optimizer/push-filters.js';
@@ -72,6 +73,31 @@ describeRule(orderJoins, {
     'SELECT 1 FROM customers LEFT JOIN orders USING (cid)',
     'SELECT 1 FROM customers FULL JOIN orders USING (cid)',
   ],
+});
+
+const ranked = (calls: string, condition: string) =>
+  `SELECT * FROM (SELECT ${calls} FROM orders WINDOW w AS (PARTITION BY cid ORDER BY day)) o (n) WHERE ${condition}`;
+
+describeRule(limitWindows, {
+  fires: [
+    [ranked('row_number() OVER w', 'n <= 3'), 'Filter(Window(TopK(orders)))'],
+    [ranked('row_number() OVER w, dense_rank() OVER w', '1 = n'), 'Filter(Window(TopK(orders)))'],
+    [ranked('rank() OVER w', 'n BETWEEN 2 AND 3'), 'Filter(Window(TopK(orders)))'],
+    [ranked('row_number() OVER ()', 'n < 3'), 'Filter(Window(Spool(Limit(orders))))'],
+  ],
+  mustNot: [
+    ranked('row_number() OVER w', 'n > 3'),
+    ranked('row_number() OVER w', 'n < 3 OR n = 9'),
+    ranked('-row_number() OVER w', 'n < 3'),
+    ranked('dense_rank() OVER w', 'n < 3'),
+    ranked('row_number() OVER w, lead(id) OVER w', 'n < 3'),
+    ranked('row_number() OVER w, count(*) OVER ()', 'n < 3'),
+  ],
+});
+
+test('windows whose keys begin alike share one sort', () => {
+  const sql = 'SELECT rank() OVER (PARTITION BY cid), rank() OVER (ORDER BY cid, day), count(*) OVER () FROM orders';
+  expect(planned(sql)).toBe('Window(Sort(orders))');
 });
 
 describeRule(useTopK, {

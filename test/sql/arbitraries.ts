@@ -5,7 +5,7 @@ export function effort(numRuns: number) {
   return { numRuns: numRuns * Number(process.env.FUZZ_SCALE ?? 1), seed: Number(process.env.FUZZ_SEED ?? 1) };
 }
 
-const oneOf = <T>(...values: T[]) => fc.constantFrom(...values);
+export const oneOf = <T>(...values: T[]) => fc.constantFrom(...values);
 const between = (min: number, max: number) => fc.integer({ min, max });
 const whole = (bits: number, ...edges: string[]) =>
   fc

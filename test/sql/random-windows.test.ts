@@ -68,7 +68,14 @@ const QUERIES = {
 };
 
 /** Chunks of a few rows, and of a few dozen. */
-const SMALL_BUDGETS = [256, 1500].map((bytes) => ({ ...TINY_BUDGETS, taskRows: 64, taskWork: 999, taskBytes: 4000, blockBytes: bytes / 2, chunkBytes: bytes }));
+const SMALL_BUDGETS = [256, 1500].map((bytes) => ({
+  ...TINY_BUDGETS,
+  taskRows: 64,
+  taskWork: 999,
+  taskBytes: 4000,
+  blockBytes: bytes / 2,
+  chunkBytes: bytes,
+}));
 
 describe.skipIf(!hasProgram('postgres'))('random window functions', () => {
   let engine: Engine;

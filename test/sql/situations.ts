@@ -17,6 +17,7 @@ const SITUATIONS: Record<PlanNode['kind'], string[]> = {
   Partition: ['waiting', 'partial', 'unfinished task', 'output'],
   HashJoin: ['build', 'probe', 'unmatched', 'inside a probe row', 'later slice', 'matched row', 'part-used batch'],
   Expand: ['running', 'inside an input row', 'part-used batch'],
+  Window: ['waiting', 'partial', 'output'],
   Append: ['running', 'later branch'],
   Spool: ['waiting', 'partial', 'unfinished task', 'output'],
   SpoolScan: ['waiting', 'output'],

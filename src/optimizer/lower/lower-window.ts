@@ -2,7 +2,7 @@ import { columnRef, columnsOf, type Expression, rewrite } from '../../expression
 import { idsOf, type Ordering, reference } from '../../plan/attribute.js';
 import { type Logical, type LogicalOf, outputOf } from '../../plan/logical.js';
 import type { KeyedCall, PlanNode } from '../../plan/physical.js';
-import { expressionsOfCall, mapCall } from '../../plan/window.js';
+import { expressionsOfCall, mapCall, sortKeysOf } from '../../plan/window.js';
 import type { SortKey } from '../../vector/sort.js';
 import { ExpressionList, type Lowered, type Lowerer } from './lowered.js';
 
@@ -15,10 +15,6 @@ const MOST_TOP_ROWS = 50_000;
 interface Stack {
   readonly bottom: Window;
   readonly calls: readonly { readonly id: number; readonly call: KeyedCall }[];
-}
-
-function keysOf({ partition, order }: Window): Ordering[] {
-  return [...partition.map((id) => ({ id, descending: false, nullsFirst: false })), ...order];
 }
 
 function columnsRead(calls: Stack['calls']): Set<number> {
@@ -34,7 +30,7 @@ function startsWith(keys: readonly Ordering[], start: readonly Ordering[]): bool
 
 /** Ties keep their order, so a window whose keys are the start of those below it would sort to no effect. */
 function stackFrom(window: Window, needed: ReadonlySet<number>, above: Stack['calls'] = []): Stack {
-  const keys = { partitionKeys: window.partition.length, peerKeys: keysOf(window).length };
+  const keys = { partitionKeys: window.partition.length, peerKeys: sortKeysOf(window).length };
   const own = window.calls.filter(({ id }) => needed.has(id));
   const calls = [...above, ...own.map(({ id, ...call }) => ({ id, call: { ...call, ...keys } }))];
   const { input } = window;
@@ -42,7 +38,7 @@ function stackFrom(window: Window, needed: ReadonlySet<number>, above: Stack['ca
   const sharesSort =
     input.kind === 'window' &&
     (window.top ?? input.top) === undefined &&
-    startsWith(keysOf(input), keysOf(window)) &&
+    startsWith(sortKeysOf(input), sortKeysOf(window)) &&
     input.calls.some(({ id }) => needed.has(id)) &&
     !input.calls.some(({ id }) => read.has(id));
   return sharesSort ? stackFrom(input, needed, calls) : { bottom: window, calls };
@@ -79,7 +75,7 @@ export function lowerWindow(lowerer: Lowerer, window: Window, needed: ReadonlySe
 
   const passed = [...definitions.keys()].filter((id) => needed.has(id));
   const output = passed.map(positionOf);
-  const keys = keysOf(stack.bottom).map(({ id, ...direction }) => ({ column: positionOf(id), ...direction }));
+  const keys = sortKeysOf(stack.bottom).map(({ id, ...direction }) => ({ column: positionOf(id), ...direction }));
   const calls = stack.calls.map(({ call }) =>
     mapCall(call, (expression) =>
       rewrite(expression, (part) =>

@@ -65,7 +65,6 @@ SELECT count(DISTINCT id) OVER () FROM orders; -- error
 SELECT rank() FILTER (WHERE true) OVER () FROM orders; -- error
 SELECT sum(rank() OVER ()) OVER () FROM orders; -- error
 SELECT sum(rank() OVER ()) FROM orders; -- error
-SELECT count(*) FILTER (WHERE sum(id) > 0) OVER () FROM orders; -- error
 SELECT id FROM orders WHERE rank() OVER () = 1; -- error
 SELECT rank() OVER (ORDER BY id) FROM orders GROUP BY cid; -- error
 SELECT rank() OVER w FROM orders; -- error
