@@ -24,8 +24,8 @@ interface WindowLayout extends Layout {
   readonly ranges: readonly RowRange[];
 }
 
-/** The rows in a chunk whose values grow with their frames. */
-const CONCATENATED_ROWS = 512;
+/** In a chunk. Each row takes a hundred bytes or so to work on, or far more if its value grows with its frame. */
+const MOST_ROWS = { usual: 2 ** 17, concatenated: 512 };
 
 /**
  * Window functions over sorted rows. Its tasks spill one summary for each chunk of the input. With those, any chunk of
@@ -62,9 +62,10 @@ export class Window extends Breaker<WindowNode, WindowLayout> {
     const ranges: RowRange[] = [];
     let start = 0;
     for (const size of this.source.morsels()) {
-      for (const last = start + size; start < last; start = ranges[ranges.length - 1].end) {
-        ranges.push({ start, end: concatenates ? Math.min(last, start + CONCATENATED_ROWS) : last });
-      }
+      const count = Math.ceil(size / (concatenates ? MOST_ROWS.concatenated : MOST_ROWS.usual));
+      const cut = (at: number) => start + Math.floor((size * at) / count);
+      for (let at = 0; at < count; at++) ranges.push({ start: cut(at), end: cut(at + 1) });
+      start += size;
     }
     return { index, ranges, sizes: ranges.map((range) => range.end - range.start) };
   }

@@ -1,4 +1,4 @@
-import { columnRef, columnsOf, type Expression, rewrite } from '../../expressions/expression.js';
+import { columnRef, columnsOf, type Expression, rewrite, TRUE } from '../../expressions/expression.js';
 import { idsOf, type Ordering, reference } from '../../plan/attribute.js';
 import { type Logical, type LogicalOf, outputOf } from '../../plan/logical.js';
 import type { KeyedCall, PlanNode } from '../../plan/physical.js';
@@ -83,6 +83,8 @@ export function lowerWindow(lowerer: Lowerer, window: Window, needed: ReadonlySe
       ),
     ),
   );
+  // Chunks are cut by size, so the rows must take some room.
+  if (columns.items.length === 0) columns.positionOf(TRUE);
   const input = arranged(lowerer, lowerer.computing(source, columns.items), keys, stack);
   output.push(...calls.map((_, at) => input.types.length + at));
   const available = [...input.types, ...calls.map(({ type }) => type)];
