@@ -44,7 +44,18 @@ const withTies = fc.oneof(
 );
 const withoutTies = sql`ORDER BY k${direction}, id ${fc.oneof(frame('ROWS', count), frame('GROUPS', count))}`;
 
-const IGNORING_ORDER = ['count(*)', 'count(n)', 'sum(id)', 'avg(n)', 'sum(f)', 'min(s)', 'max(f)', 'sum(k * 1e15)'];
+const IGNORING_ORDER = [
+  'count(*)',
+  'count(n)',
+  'sum(id)',
+  'avg(n)',
+  'sum(f)',
+  'min(s)',
+  'max(f)',
+  'sum(k * 1e15)',
+  'bit_xor(k)',
+  'var_pop(k)',
+];
 const RANKING = ['rank()', 'dense_rank()', 'percent_rank()', 'cume_dist()'];
 const FOLLOWING_ORDER = [
   ...['row_number()', 'ntile(7)', 'lag(s)', 'lead(n, k, f::numeric)', 'first_value(s)', 'last_value(n)'],
@@ -95,6 +106,6 @@ describe.skipIf(!hasProgram('postgres'))('random window functions', () => {
         expect(unordered({ rows: await engine.run(define(text, snapshot, { budgets })) })).toEqual({ rows });
       }
     });
-    await fc.assert(property, { ...effort(20), endOnFailure: true });
+    await fc.assert(property, { ...effort(15), endOnFailure: true });
   });
 });

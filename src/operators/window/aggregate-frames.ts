@@ -6,11 +6,8 @@ import { combinePieces, coveredUpTo, type PieceSpans } from './combine-pieces.js
 import type { Slice, Spans } from './slice.js';
 import { type AggregateCall, argumentOf, Totals } from './totals.js';
 
-/**
- * Frames that hold no more rows than this, for each frame and in all, are added up row by row. Their floats then round
- * exactly as PostgreSQL's do.
- */
-const DIRECT_ROWS = { each: 8, all: 2 ** 18 };
+/** Up to this many values for each row, frames are quickest added up one by one. */
+const DIRECT_VALUES = 4;
 
 /** The frames without repeats, and which of them each row has. */
 function distinctFrames(frame: readonly Spans[]): { distinct: readonly Spans[]; frameOf?: Int32Array } {
@@ -123,15 +120,23 @@ async function addPieces(slice: Slice, call: AggregateCall, frame: readonly Span
   return combinePieces(call, await totalPieces(slice, call, cuts, reach), spans, reach);
 }
 
-/** An aggregate over each row's frame. The work and memory follow the number of rows, not the size of their frames. */
-export async function aggregateFrames(slice: Slice, call: AggregateCall, frame: readonly Spans[]): Promise<Column> {
+/**
+ * An aggregate over each row's frame. The work and memory follow the number of rows, not the size of their frames. A
+ * little `spareWork` goes to adding floats in row order, so that they round exactly as PostgreSQL's do.
+ */
+export async function aggregateFrames(
+  slice: Slice,
+  call: AggregateCall,
+  frame: readonly Spans[],
+  spareWork: number,
+): Promise<Column> {
   if (call.args.length === 0) return narrowColumn(sizesOf(frame));
   const { distinct, frameOf } = distinctFrames(frame);
   const sizes = sizesOf(distinct);
   let rows = 0;
   for (let at = 0; at < sizes.length; at++) rows += sizes[at];
   const isExact = call.kind === 'count' || call.kind === 'exact sum';
-  const isDirect = rows <= slice.length * DIRECT_ROWS.each + (isExact ? 0 : DIRECT_ROWS.all);
+  const isDirect = rows <= slice.length * DIRECT_VALUES + (isExact ? 0 : spareWork);
   const totals = await (isDirect ? addRows : addPieces)(slice, call, distinct);
   return frameOf ? gatherColumn(totals, frameOf) : totals;
 }

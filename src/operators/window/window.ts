@@ -133,7 +133,7 @@ export class Window extends Breaker<WindowNode, WindowLayout> {
     };
     const columns = [...slice.rows.columns];
     for (const call of calls) {
-      const values = await computeCall(slice, call, frames);
+      const values = await this.computeCall(slice, call, frames);
       checkWindowBytes(columnBytes(values));
       columns.push(values);
     }
@@ -142,24 +142,24 @@ export class Window extends Breaker<WindowNode, WindowLayout> {
       slice.length,
     );
   }
-}
 
-async function computeCall(
-  slice: Slice,
-  call: KeyedCall,
-  frames: (call: FramedCall) => Promise<Spans[]>,
-): Promise<Column> {
-  switch (call.name) {
-    case 'lag':
-    case 'lead':
-      return shiftedValues(slice, call);
-    case 'first_value':
-    case 'last_value':
-    case 'nth_value':
-      return framedValues(slice, call, await frames(call));
-    case 'aggregate':
-      return aggregateFrames(slice, call, await frames(call));
-    default:
-      return rankRows(slice, call);
+  private async computeCall(
+    slice: Slice,
+    call: KeyedCall,
+    frames: (call: FramedCall) => Promise<Spans[]>,
+  ): Promise<Column> {
+    switch (call.name) {
+      case 'lag':
+      case 'lead':
+        return shiftedValues(slice, call);
+      case 'first_value':
+      case 'last_value':
+      case 'nth_value':
+        return framedValues(slice, call, await frames(call));
+      case 'aggregate':
+        return aggregateFrames(slice, call, await frames(call), this.context.budgets.taskRows);
+      default:
+        return rankRows(slice, call);
+    }
   }
 }

@@ -22,7 +22,8 @@ SELECT id, first_value(item) OVER w, last_value(amount) OVER w, nth_value(day, 2
 SELECT id, sum(amount) OVER w, avg(amount) OVER w, count(item) OVER w, min(item) OVER w, bool_or(id > 9) OVER w,
   count(*) FILTER (WHERE id % 2 = 0) OVER w, sum(id) FILTER (WHERE item = 'pen') OVER (PARTITION BY cid), sum(amount) OVER ()
   FROM orders WINDOW w AS (PARTITION BY cid ORDER BY day);
-SELECT id, sum(weight) OVER (ORDER BY id), avg(weight) OVER (ORDER BY id ROWS 2 PRECEDING) FROM orders; -- approximate
+SELECT id, sum(weight) OVER (ORDER BY id), avg(weight) OVER (ORDER BY id ROWS 2 PRECEDING),
+  stddev(weight) OVER (ORDER BY id), corr(weight, id) OVER () FROM orders; -- approximate
 SELECT id, string_agg(item, ',') OVER (ORDER BY id), string_agg(item, id::text) OVER (ORDER BY id ROWS BETWEEN 9 PRECEDING AND 3 FOLLOWING EXCLUDE CURRENT ROW)
   FROM orders;
 SELECT id, sum(n) OVER (ORDER BY id ROWS 1 PRECEDING), sum(m) OVER (ORDER BY id), max(n) OVER (ORDER BY id DESC) FROM decimals;
