@@ -48,9 +48,13 @@ export abstract class ChunkSource<Node extends PlanNode, State extends ChunkPosi
       return WORKING;
     }
     if (row * 2 >= rows.length && chunk + 1 < end) this.startLoading(chunk + 1);
-    const batch = sliceBatch(rows, row, row + this.context.batchRows);
+    const batch = this.rowsOf(rows, row, Math.min(rows.length, row + this.context.batchRows));
     this.state = { ...this.state, chunk, row: row + batch.length };
     return batch;
+  }
+
+  protected rowsOf(chunk: Batch, start: number, end: number): Batch {
+    return sliceBatch(chunk, start, end);
   }
 
   /** Warms the cache for a reader that is half-way to a chunk. A failure will come again when the chunk is needed. */

@@ -5,7 +5,8 @@ import { readColumn } from '../storage/segment-reader.js';
 import { requireTable } from '../storage/snapshot.js';
 import type { Segment } from '../storage/table.js';
 import { compareValues, TYPES } from '../types/sql-type.js';
-import { type Batch, batchOf } from '../vector/batch.js';
+import { type Batch, batchOf, gatherBatch, sliceBatch } from '../vector/batch.js';
+import { rowNumbers } from '../vector/column.js';
 import { type ChunkPosition, ChunkSource, START } from './chunk-source.js';
 
 /** Whether some row of the segment might pass the test. */
@@ -51,6 +52,7 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     if (!pruned) {
       const table = requireTable(this.context.snapshot, node.table);
       const segments = table.segments.filter((segment) => node.bounds.every((bound) => mayPass(segment, bound)));
+      if (node.backward) segments.reverse();
       const ranges = segments.flatMap(({ columns }) =>
         node.columns.flatMap((position) => Object.values(columns[position].buffers)),
       );
@@ -68,6 +70,12 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
 
   protected chunkSizes(): readonly number[] {
     return this.pruned.sizes;
+  }
+
+  protected override rowsOf(chunk: Batch, start: number, end: number): Batch {
+    if (!this.node.backward) return super.rowsOf(chunk, start, end);
+    const rows = sliceBatch(chunk, chunk.length - end, chunk.length - start);
+    return gatherBatch(rows, rowNumbers(rows.length).toReversed());
   }
 
   protected loadChunk(chunk: number): Eventually<Batch> {

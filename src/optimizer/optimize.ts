@@ -3,6 +3,7 @@ import type { Logical, Query } from '../plan/logical.js';
 import type { Plan } from '../plan/physical.js';
 import { transformPlans } from '../plan/traverse.js';
 import { decorrelate } from './decorrelate/decorrelate.js';
+import { dropSorts } from './drop-sorts.js';
 import { inlineShared } from './inline-shared.js';
 import { limitWindows } from './limit-windows.js';
 import type { Observer } from './lower/lowered.js';
@@ -15,7 +16,7 @@ import { useTopK } from './use-top-k.js';
 
 export type Rule = (plan: Logical) => Logical;
 
-/** In order. Each is optional: a plan gives the same rows without it. */
+/** In order. Each is optional: a plan gives the same rows without it. Those that rely on known order come last. */
 export const RULES: readonly Rule[] = [
   inlineShared,
   pushFilters,
@@ -24,6 +25,7 @@ export const RULES: readonly Rule[] = [
   pushLimits,
   useTopK,
   limitWindows,
+  dropSorts,
 ];
 
 /** Applies a rule to the plan and to each shared plan in it. Only inlining looks at them all together. */

@@ -45,8 +45,8 @@ interface Joining<Kind, Type> {
 }
 
 export type Logical =
-  /** `columns` has every column of the table, in order. */
-  | { readonly kind: 'scan'; readonly table: Table; readonly columns: readonly Attribute[] }
+  /** `columns` has every column of the table, in order. A `backward` scan starts at the last row. */
+  | { readonly kind: 'scan'; readonly table: Table; readonly columns: readonly Attribute[]; readonly backward?: true }
   | {
       readonly kind: 'values';
       readonly columns: readonly Attribute[];
@@ -74,6 +74,8 @@ export type Logical =
       readonly partition: readonly number[];
       readonly order: readonly Ordering[];
       readonly calls: readonly WindowCall[];
+      /** Its order stands in for a sort above, so it must sort even if no call is needed. */
+      readonly mustSort?: true;
       readonly top?: number;
     }
   /** Repeats each row beside the rows of the calls, which run side by side and are numbered by `ordinality`. */

@@ -34,6 +34,8 @@ export interface ScanNode extends Node<'Scan'> {
   readonly table: string;
   readonly columns: readonly number[];
   readonly bounds: readonly Bound[];
+  /** From the last row to the first. */
+  readonly backward?: true;
 }
 
 export interface ValuesNode extends Node<'Values'> {

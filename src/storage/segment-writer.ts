@@ -14,6 +14,7 @@ import {
   type BufferName,
   type ColumnChunk,
   type Encoding,
+  type Runs,
   type Segment,
   segmentKey,
   type TableColumn,
@@ -22,7 +23,7 @@ import {
 const INLINE_BYTES = 4096;
 const LONGEST_BOUND = 128;
 
-type Statistics = Pick<ColumnChunk, 'nulls' | 'distinct' | 'min' | 'max'>;
+type Statistics = Pick<ColumnChunk, 'nulls' | 'distinct' | 'min' | 'max' | 'sorted'>;
 
 interface Encoded {
   readonly encoding: Encoding;
@@ -44,7 +45,20 @@ function unpadded(column: Column): Column {
   );
 }
 
-function statistics(column: Column, { values: held }: Dictionary, type: TypeName): Statistics {
+/** Undefined unless the rows' `codes` follow `order`, which lists the dictionary's codes by ascending value. */
+function ascendingRuns(codes: Int32Array, order: Int32Array): Runs | undefined {
+  let [row, firstRun, longestRun] = [0, 0, 0];
+  for (const code of order) {
+    const start = row;
+    while (row < codes.length && codes[row] === code) row++;
+    if (row === start) return undefined;
+    firstRun ||= row;
+    longestRun = Math.max(longestRun, row - start);
+  }
+  return row === codes.length ? { firstRun, longestRun } : undefined;
+}
+
+function statistics(column: Column, { codes, values: held }: Dictionary, type: TypeName): Statistics {
   const nulls = countNulls(column);
   const distinct = held.values.length - Math.sign(nulls);
   const { key, incomparable } = TYPES[type];
@@ -57,7 +71,8 @@ function statistics(column: Column, { values: held }: Dictionary, type: TypeName
     const text = value === null ? undefined : TYPES[type].format(value);
     return text !== undefined && text.length <= LONGEST_BOUND ? text : undefined;
   };
-  return { nulls, distinct, min: bound(0), max: bound(distinct - 1) };
+  const sorted = nulls === 0 && !key ? ascendingRuns(codes, order) : undefined;
+  return { nulls, distinct, min: bound(0), max: bound(distinct - 1), sorted };
 }
 
 type ArrowValues = ConstructorParameters<typeof arrow.Batch>[0]['values'];

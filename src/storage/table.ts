@@ -13,6 +13,12 @@ export type Encoding = 'bits' | 'int16' | 'int32' | 'int64' | 'float32' | 'float
 
 export type BufferName = 'validity' | 'values' | 'offsets' | 'text' | 'scales';
 
+/** The lengths of an ascending column's runs of equal values. With a `longestRun` of 1 it ascends strictly. */
+export interface Runs {
+  readonly firstRun: number;
+  readonly longestRun: number;
+}
+
 /** Where one column of a segment lies in its file, and what is known of its values. */
 export interface ColumnChunk {
   readonly encoding: Encoding;
@@ -24,6 +30,8 @@ export interface ColumnChunk {
   /** In the type's text form. Absent if every value is NULL, the text is long, or the type is not ordered as it is held. A char's have no padding. */
   readonly min?: string;
   readonly max?: string;
+  /** Present if no value is NULL or less than the one before it. */
+  readonly sorted?: Runs;
 }
 
 export interface Segment {

@@ -3,6 +3,7 @@ import { idsOf, reference } from '../../plan/attribute.js';
 import { type Logical, type LogicalOf, outputIds, outputOf, type Query } from '../../plan/logical.js';
 import type { Bound, PlanNode } from '../../plan/physical.js';
 import { planTooLarge } from '../../plan/traverse.js';
+import { sortKeysOf } from '../../plan/window.js';
 import { LIMITS } from '../../types/limits.js';
 import { scanBounds } from '../scan-bounds.js';
 import { lowerJoin } from './lower-join.js';
@@ -98,6 +99,8 @@ class Lowering implements Lowerer {
       case 'join':
         return lowerJoin(this, node, needed);
       case 'window':
+        if (node.mustSort && !node.calls.some(({ id }) => needed.has(id)))
+          return this.sort({ kind: 'sort', input: node.input, keys: sortKeysOf(node) }, needed);
         return lowerWindow(this, node, needed);
       case 'expand':
         return this.expand(node, needed);
@@ -114,11 +117,13 @@ class Lowering implements Lowerer {
     }
   }
 
-  private scan({ table, columns }: LogicalOf<'scan'>, needed: ReadonlySet<number>, bounds: readonly Bound[]): Lowered {
+  private scan(scan: LogicalOf<'scan'>, needed: ReadonlySet<number>, bounds: readonly Bound[]): Lowered {
+    const { table, columns, backward } = scan;
     const positions = [...columns.keys()].filter((position) => needed.has(columns[position].id));
     const types = positions.map((position) => columns[position].type);
+    const source = { table: table.name, columns: positions, bounds, ...(backward && { backward }) };
     return {
-      node: { kind: 'Scan', id: this.newNodeId(), types, inputs: [], table: table.name, columns: positions, bounds },
+      node: { kind: 'Scan', id: this.newNodeId(), types, inputs: [], ...source },
       ids: positions.map((position) => columns[position].id),
     };
   }
