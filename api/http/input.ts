@@ -3,6 +3,7 @@ import { parse } from 'lossless-json';
 import { z } from 'zod';
 import type { Parameter } from '../../src/sql/binding.js';
 import { DogearError } from '../../src/types/errors.js';
+import { checkedJson, jsonParts } from '../../src/types/json-text.js';
 import { LIMITS } from '../../src/types/limits.js';
 import { LOCAL_CALLER } from './loopback.js';
 
@@ -11,7 +12,7 @@ export const readBody = express.raw({ type: () => true, limit: LIMITS.requestByt
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** A number that a double would change stays as its text, so that no digit of a parameter is lost. */
+/** A number that a double would change stays as its text. */
 function parseJson(source: string | Buffer, what: string): unknown {
   try {
     const text = typeof source === 'string' ? source : utf8.decode(source);
@@ -21,7 +22,12 @@ function parseJson(source: string | Buffer, what: string): unknown {
   }
 }
 
-/** The fields of the JSON body, overridden by those of the query string. Null and empty values count as absent. */
+function writtenField(object: Buffer, name: string): string {
+  const parts = jsonParts(utf8.decode(object));
+  return parts[parts.findLastIndex((part, at) => at % 2 === 0 && JSON.parse(part) === name) + 1];
+}
+
+/** The fields of the JSON body, overridden by those of the query string. Null and empty values count as absent. `params` is JSON text. */
 export function fieldsOf(request: Request): Record<string, unknown> {
   const bytes = request.body as Buffer | undefined;
   const body = bytes?.length ? parseJson(bytes, 'the request body') : {};
@@ -29,7 +35,11 @@ export function fieldsOf(request: Request): Record<string, unknown> {
     throw new DogearError('bad_request', 'the request body must be a JSON object');
   }
   const fields = Object.create(null) as Record<string, unknown>;
-  for (const source of [body, request.query]) {
+  const written =
+    bytes && Object.hasOwn(body, 'params') && Array.isArray((body as { params: unknown }).params)
+      ? { params: writtenField(bytes, 'params') }
+      : {};
+  for (const source of [body, written, request.query]) {
     for (const [name, value] of Object.entries(source)) if (value !== null && value !== '') fields[name] = value;
   }
   return fields;
@@ -57,17 +67,17 @@ export const flag = z.union([z.boolean(), z.stringbool()], { error: 'must be tru
 
 export const text = z.string({ error: ({ input }) => (input === undefined ? 'is required' : 'must be a string') });
 
-const parameter = z
-  .union([z.string(), z.number(), z.boolean(), z.null()], { error: 'must be a string, a number, a boolean or null' })
-  .transform((value): Parameter => (value === null ? null : String(value)));
+/** Each parameter stays the text that was sent, so that it loses no digit and no key. */
+function splitParameters(json: string): Parameter[] {
+  return jsonParts(checkedJson(json)).map((part) => (part === 'null' ? null : { json: part }));
+}
 
 export const statementSchema = z.object({
   sql: text,
   params: z
-    .preprocess(
-      (value) => (typeof value === 'string' ? parseJson(value, '"params"') : value),
-      z.array(parameter, { error: 'must be an array' }),
-    )
+    .string({ error: 'must be an array' })
+    .refine((json) => Array.isArray(parseJson(json, '"params"')), { error: 'must be an array' })
+    .transform(splitParameters)
     .default([]),
 });
 

@@ -62,6 +62,9 @@ function bestOverloads<T extends Candidate>(
   return alike.length === 1 ? alike : candidates;
 }
 
+/** PostgreSQL has these for JSON and UUIDs. */
+const LEFT_OUT = /^(@\?|jsonb_(path_\w+|set_lax)|jsonb?_(populate|to)_record(set)?|gen_random_uuid|uuidv[47])$/;
+
 function describeCall(name: string, args: readonly Expression[]): string {
   return `function ${quoted(name).slice(1, -1)}(${args.map((arg) => arg.type).join(', ')})`;
 }
@@ -101,6 +104,7 @@ export function resolveCall<T extends Signature>(
     throw sqlError('ambiguous_function', `${written} is not unique`, { hint: 'Add a cast, such as $1::integer.' });
   }
   if (candidates.length === 0) {
+    if (LEFT_OUT.test(name)) throw unsupported(written);
     throw sqlError('undefined_function', `${written} does not exist`, {
       hint: overloads.length > 0 ? 'You might need to add a cast.' : 'docs/sql.md lists the functions and operators.',
     });

@@ -15,7 +15,7 @@ describeOnBothStores('errors', (dogear) => {
     ['on_deadline', ['fail']],
     ['ttl_s', [0, 604_801]],
     ['snapshot', [-1, 'latest']],
-    ['params', ['{', '{}', '[[1]]', 5]],
+    ['params', ['{', '{}', 5]],
   ])('a bad %s is named', async (name, values) => {
     for (const value of values) {
       const fields = { sql: 'SELECT 1', [name]: value };

@@ -46,6 +46,23 @@ const FORMS = [
   ['timestamp', '-infinity', '-infinity'],
   ['timestamptz', '2024-01-01 01:00+05:30', '2023-12-31T19:30:00Z'],
   ['timestamptz', '0001-01-01 00:00:00.000001+00', '0001-01-01T00:00:00.000001Z'],
+  ['time', '24:00', '24:00:00'],
+  ['time', '1:02:03.00045', '01:02:03.00045'],
+  ['interval', 'P1Y2DT3H', '1 year 2 days 03:00:00'],
+  ['bpchar', 'a  ', 'a  '],
+  ['uuid', 'A'.repeat(32), 'aaaaaaaa-aaaa-aaaa-aaaa-aaaaaaaaaaaa'],
+  ['bytea', 'a\\000', '\\x6100'],
+  ['json', '{"b":\n[1, null], "a": "é"}', { b: [1, null], a: 'é' }],
+  ['jsonb', '[true, {}]', [true, {}]],
+  ['jsonb', 'plain', 'plain'],
+  ['jsonb', '12', '12'],
+  ['integer[]', '{}', []],
+  ['boolean[]', '{t,NULL}', [true, null]],
+  ['bigint[]', '{1,9007199254740993}', [1, '9007199254740993']],
+  ['numeric[]', '{1.50,NaN}', ['1.50', 'NaN']],
+  ['text[]', '{"a,\\"\n",NULL,"NULL",""}', ['a,"\n', null, 'NULL', '']],
+  ['timestamptz[]', '{2024-01-01 01:00+01}', ['2024-01-01T00:00:00Z']],
+  ['jsonb[]', '{"[1]","\\"[\\"",2}', [[1], '[', 2]],
 ];
 
 const PAIRS = "SELECT id, 'n' || id AS name FROM nums WHERE id < 3";
@@ -82,6 +99,44 @@ describeOnBothStores('formats', (dogear) => {
     const posted = await dogear.post('/v1/query').type('json').send(`{"sql": "${sql}", "params": ${params}}`);
     expect(posted.body.data).toEqual(data);
     expect((await dogear.get('/v1/query').query({ sql, params })).body.data).toEqual(data);
+  });
+
+  test('JSON keeps every digit and key, in and out', async () => {
+    const value = '{"n": 12345678901234567890.10, "__proto__": {"a": 1}}';
+    const body = `{"sql": "SELECT $1::jsonb a, $2::json b", "params": [${value}, [1,\n2e400]], "format": "ndjson"}`;
+    expect((await dogear.post('/v1/query').type('json').send(body)).text).toBe(`{"a":${value},"b":[1, 2e400]}\n`);
+  });
+
+  test('an array parameter serves ANY, and is not mistaken for text', async () => {
+    const sql = 'SELECT id FROM nums WHERE id = ANY ($1) ORDER BY id';
+    expect(await dogear.rows(sql, { params: [[2, '1', null]] })).toEqual([[1], [2]]);
+    expect((await dogear.query(sql, { params: [[[1]]] })).body.sqlstate).toBe('0A000');
+    expect((await dogear.query('SELECT $1', { params: [[1]] })).body.sqlstate).toBe('42804');
+  });
+
+  test('CSV loads into declared columns, and comes out as PostgreSQL writes it', async () => {
+    await dogear.write(
+      'CREATE TABLE assorted (c char(2), t time, i interval day to second(0), j jsonb, a varchar(3)[])',
+    );
+    const header = 'c,t,i,j,a\n';
+    await dogear.load('assorted', `${header}=,1:00,-1.2 s,"{""b"":1,""a"":2}","{x, ""y z""}"\n"",,,"",\n`).expect(200);
+    const csv = async (format) => (await dogear.query('TABLE assorted', { format })).text;
+    const rest = '"{""a"": 2, ""b"": 1}","{x,""y z""}"\n  ,,,,\n';
+    expect(await csv('csv-raw')).toBe(`${header}= ,01:00:00,-00:00:01,${rest}`);
+    expect(await csv('csv')).toBe(`${header}'= ,01:00:00,'-00:00:01,${rest}`);
+    expect((await dogear.load('assorted', `${header}a,,,{,\n`)).body).toMatchObject({
+      code: 'bad_file',
+      line: 2,
+      column: 4,
+    });
+    const { columns } = (await dogear.get('/v1/tables/assorted')).body;
+    expect(columns.map(({ type }) => type)).toEqual([
+      'char(2)',
+      'time',
+      'interval day to second(0)',
+      'jsonb',
+      'varchar(3)[]',
+    ]);
   });
 
   test('bigints=string changes only bigints', async () => {

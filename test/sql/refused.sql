@@ -15,3 +15,5 @@ SELECT ARRAY[[1], [2]];
 SELECT array_agg(sizes) FROM gadgets WHERE id = 2;
 SELECT 'a' LIKE ANY (tags) FROM gadgets WHERE id = 2;
 SELECT jsonb_agg(DISTINCT o) FROM orders o;
+SELECT jsonb_path_query('[1]', '$[0]');
+SELECT gen_random_uuid();

@@ -1,6 +1,6 @@
 -- char(n), uuid, bytea, and the types that compare by a key.
 SELECT * FROM gadgets;
-SELECT id, code::text, code || '|', length(code), code LIKE 'a%  ', upper(code), code::char(1), code::varchar, span::text, at::text, key::text, raw::text, doc::text, sizes::text FROM gadgets;
+SELECT id, code::text, code || '|', length(code), octet_length(code), code ~ 'a$', concat(code, sizes), code LIKE 'a%  ', upper(code), code::char(1), code::varchar, span::text, at::text, key::text, raw::text, doc::text, sizes::text FROM gadgets;
 SELECT id, code = 'a', code = 'a '::text, code = 'a '::varchar, code > 'a', nullif(code, 'ab'), coalesce(code, 'z'), code IN ('a ', 'b', '1', '2', '3', '4', '5', '6', '7'), span IN ('24:00', '360 days', '1 s', '2 s', '3 s', '4 s', '5 s', '6 s', '7 s', NULL), doc IS DISTINCT FROM '-2.50' FROM gadgets;
 SELECT 'abc'::char, 12::char(3), ' 7'::char(4)::integer, 'a '::bpchar, '{ab,c}'::char(2)[], interval '3' month, interval '1.234 s' second(1), 'a\\\001'::bytea, '\x0A ff'::bytea;
 SELECT string_agg(raw, '-' ORDER BY id), min(code), max(code), min(span), max(span), min(at), max(at), min(sizes), max(sizes), max(tags), count(note), count(DISTINCT code), count(DISTINCT key) FROM gadgets;
