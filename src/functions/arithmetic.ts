@@ -10,6 +10,7 @@ import { alias, FLOAT_PAIRS, type ScalarFunction, whenNarrow } from './scalar-fu
 
 interface BinaryOperator {
   readonly name: '+' | '-' | '*' | '/' | '%';
+  readonly summary: string;
   /** On doubles. */
   readonly template: (a: Code, b: Code) => Code;
   /** On wide numerics. */
@@ -17,11 +18,21 @@ interface BinaryOperator {
 }
 
 const BINARY: readonly BinaryOperator[] = [
-  { name: '+', template: (a, b) => js`${a} + ${b}`, decimal: add },
-  { name: '-', template: (a, b) => js`${a} - ${b}`, decimal: subtract },
-  { name: '*', template: (a, b) => js`${a} * ${b}`, decimal: multiply },
-  { name: '/', template: (a, b) => js`${a} / ${b}`, decimal: divide },
-  { name: '%', template: (a, b) => js`${a} % ${b}`, decimal: remainder },
+  { name: '+', template: (a, b) => js`${a} + ${b}`, decimal: add, summary: 'Adds, or alone leaves a number as it is.' },
+  { name: '-', template: (a, b) => js`${a} - ${b}`, decimal: subtract, summary: 'Subtracts, or alone negates.' },
+  { name: '*', template: (a, b) => js`${a} * ${b}`, decimal: multiply, summary: 'Multiplies.' },
+  {
+    name: '/',
+    template: (a, b) => js`${a} / ${b}`,
+    decimal: divide,
+    summary: 'Divides. Integers give an integer, rounded toward zero.',
+  },
+  {
+    name: '%',
+    template: (a, b) => js`${a} % ${b}`,
+    decimal: remainder,
+    summary: 'The remainder, which has the sign of the dividend.',
+  },
 ];
 
 const OUT_OF_RANGE = { smallint: () => outOfRange('smallint'), integer: () => outOfRange('integer') };
@@ -75,7 +86,7 @@ function bigintQuotient(a: Decimal, b: Decimal): Decimal {
 }
 
 function binaryOverloads(operator: BinaryOperator): ScalarFunction[] {
-  const { name, decimal } = operator;
+  const { name, decimal, summary } = operator;
   const narrow = whenNarrow((emit, [a, b]) => narrowResult(emit, operator, a, b));
   const floats = FLOAT_PAIRS.map((args): ScalarFunction => {
     const returns = args[0] === 'real' ? args[1] : args[0];
@@ -101,6 +112,7 @@ function binaryOverloads(operator: BinaryOperator): ScalarFunction[] {
       returns: 'numeric',
       inline: name === '/' ? undefined : narrow,
       body: decimal,
+      summary,
     },
     ...(name === '%' ? [] : floats),
   ];
@@ -124,7 +136,10 @@ function unaryOverloads(name: string, template: (a: Code) => Code, decimal: (a: 
 }
 
 const binary = BINARY.flatMap(binaryOverloads);
-const abs = unaryOverloads('abs', (a) => js`Math.abs(${a})`, absolute);
+const abs = unaryOverloads('abs', (a) => js`Math.abs(${a})`, absolute).map((overload) => ({
+  ...overload,
+  summary: 'The absolute value.',
+}));
 
 export const ARITHMETIC: readonly ScalarFunction[] = [
   ...binary,

@@ -18,6 +18,15 @@ const COMPARISONS: Record<Comparison, { test: 'equal' | 'less'; swap?: true; neg
   '<=': { test: 'less', swap: true, negate: true },
 };
 
+const SUMMARIES: Readonly<Record<string, string>> = {
+  '=': 'Equal.',
+  '<>': 'Not equal; also written `!=`.',
+  '<': 'Less.',
+  '>=': 'Greater or equal.',
+  '>': 'Greater.',
+  '<=': 'Less or equal.',
+};
+
 export function isComparison(name: string): name is Comparison {
   return Object.hasOwn(COMPARISONS, name);
 }
@@ -80,6 +89,7 @@ export const COMPARISON: readonly ScalarFunction[] = Object.entries(COMPARISONS)
     name,
     args,
     returns: 'boolean',
+    summary: SUMMARIES[name],
     inline(emit, operands) {
       const [a, b] = rule.swap ? operands.toReversed() : operands;
       const answer = compare(emit, rule.test, a, b, TYPES[args[0]].storage);

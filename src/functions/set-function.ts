@@ -9,10 +9,12 @@ export interface RowSet {
   slice(column: number, start: number, end: number): Column;
 }
 
-/** One overload of a function that returns rows. A NULL argument gives none. */
+/** One overload of a function that returns rows. */
 export interface SetFunction extends Signature {
   /** A single column with no name takes that of the function's alias. */
   readonly columns: readonly { readonly name?: string; readonly type: TypeName }[];
+  /** By default a NULL argument gives no rows. With this, `body` is given null for it. */
+  readonly takesNulls?: true;
   readonly body: (...args: never[]) => RowSet;
 }
 

@@ -33,7 +33,8 @@ export class Expand extends Operator<ExpandNode, ExpandState> {
     if (this.open?.row === row) return this.open.sets;
     const sets = this.node.calls.map(({ args }, call) => {
       const values = args.map((position) => valueAt(batch.columns[position], at));
-      return values.includes(null) ? undefined : this.functions[call].body(...(values as never[]));
+      const { body, takesNulls } = this.functions[call];
+      return !takesNulls && values.includes(null) ? undefined : body(...(values as never[]));
     });
     this.open = { row, sets };
     return sets;

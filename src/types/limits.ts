@@ -34,6 +34,8 @@ export const LIMITS = {
   patternSteps: 2 ** 30,
   /** The text that one window function gives for a chunk of rows: 512 of them for string_agg and the like. */
   windowTextBytes: 128 * 2 ** 20,
+  /** The characters of a format of to_char or to_number for numbers. */
+  numberTemplate: 1000,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,

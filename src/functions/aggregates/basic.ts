@@ -4,7 +4,7 @@ import type { AggregateFunction } from '../aggregate-function.js';
 import type { ScalarFunction } from '../scalar-function.js';
 
 function simple(name: string, kind: AccumulatorKind, input: TypeName, output = input): AggregateFunction {
-  return { name, args: [input], define: (terms, value) => terms.part(kind, value, output) };
+  return { name, args: [input], summary: SUMMARIES[name], define: (terms, value) => terms.part(kind, value, output) };
 }
 
 /** Unlike `/` it cannot underflow, and as in PostgreSQL the mean of -0 is 0. */
@@ -19,6 +19,7 @@ function exactMean(type: TypeName): AggregateFunction {
   return {
     name: 'avg',
     args: [type],
+    summary: SUMMARIES.avg,
     define: (terms, value) =>
       terms.call('/', terms.part('exact sum', value, 'numeric'), terms.part('count', value, 'bigint')),
   };
@@ -41,6 +42,21 @@ const EVERY_TYPE = (Object.keys(TYPES) as TypeName[]).filter((type) => type !== 
 const EXACT = ['smallint', 'integer', 'bigint', 'numeric'] as const;
 const FLOATS = ['real', 'double precision'] as const;
 const ORDERED = [...EXACT, ...FLOATS, 'text', 'date', 'timestamp', 'timestamptz'] as const;
+
+const SUMMARIES: Readonly<Record<string, string>> = {
+  count: 'The number of values that are not NULL, or as `count(*)` of rows.',
+  any_value: 'One of the values that are not NULL.',
+  sum: 'The sum.',
+  avg: 'The mean.',
+  min: 'The least value.',
+  max: 'The greatest value.',
+  bool_and: 'Whether all the values are true.',
+  every: 'The same as `bool_and`.',
+  bool_or: 'Whether any value is true.',
+  bit_and: 'The bitwise AND of the values.',
+  bit_or: 'The bitwise OR of the values.',
+  bit_xor: 'The bitwise exclusive OR of the values.',
+};
 
 export const BASIC_AGGREGATES: readonly AggregateFunction[] = [
   ...EVERY_TYPE.map((type) => simple('count', 'count', type, 'bigint')),

@@ -2,6 +2,9 @@ import { type Item, joinArray, splitArray } from '../../types/array.js';
 import { checkTextLength } from '../../types/text.js';
 import { polymorphic } from '../polymorphic.js';
 import type { ScalarFunction } from '../scalar-function.js';
+import { listedRows, type SetFunction } from '../set-function.js';
+import { withOptional } from '../signature.js';
+import { checkSearch } from '../text/search.js';
 
 function toText(array: string | null, delimiter: string | null, nullText: string | null = null): string | null {
   if (array === null || delimiter === null) return null;
@@ -13,6 +16,7 @@ function toText(array: string | null, delimiter: string | null, nullText: string
 /** A NULL delimiter splits at every character, and an empty one nowhere. */
 function splitText(text: string, delimiter: string | null, nullText: string | null = null): Item[] {
   if (text === '') return [];
+  checkSearch(text, delimiter ?? '');
   const parts = delimiter === null ? Array.from(text) : delimiter === '' ? [text] : text.split(delimiter);
   return parts.map((part) => (part === nullText ? null : part));
 }
@@ -42,3 +46,16 @@ export const ARRAY_STRINGS: readonly ScalarFunction[] = [
   },
   { ...FROM_TEXT, args: ['text', 'text', 'text'] },
 ];
+
+export const STRING_TO_TABLE = withOptional<SetFunction>(
+  {
+    name: 'string_to_table',
+    args: ['text', 'text'],
+    columns: [{ type: 'text' }],
+    takesNulls: true,
+    body: (text: string | null, delimiter: string | null, nullText?: string | null) =>
+      listedRows(['text'], [splitText(text ?? '', delimiter, nullText)]),
+    summary: 'As `string_to_array`, with a row for each part.',
+  },
+  ['text'],
+);

@@ -1,3 +1,4 @@
+import { STRING_TO_TABLE } from '../arrays/strings.js';
 import type { FunctionGroup } from '../function-group.js';
 import { FORMATTING } from './formatting.js';
 import { LIKE } from './like.js';
@@ -8,4 +9,5 @@ import { SUBSTRINGS } from './substrings.js';
 export const TEXT: FunctionGroup = {
   title: 'Text',
   scalars: [...STRINGS, ...SUBSTRINGS, ...SEARCHES, ...FORMATTING, ...LIKE],
+  sets: STRING_TO_TABLE,
 };
