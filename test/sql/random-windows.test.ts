@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import type { Snapshot } from '../../src/storage/snapshot.js';
 import { unordered } from '../support/answers.js';
 import { BUDGETS, define, Engine, TINY_BUDGETS } from '../support/engine.js';
 import { type Oracle, startOracle } from '../support/oracle.js';
 import { hasProgram } from '../support/programs.js';
-import type { Snapshot } from '../../src/storage/snapshot.js';
 import { effort, oneOf, sql } from './arbitraries.js';
 
 const ROWS = 150;
@@ -67,16 +67,15 @@ function selectOver(calls: readonly string[], window: fc.Arbitrary<string>) {
   return sql`SELECT id, ${list} FROM t WINDOW w AS (${partition} ${window})`;
 }
 
-const firstRows = sql`SELECT * FROM (SELECT id, ${fc.oneof(
-  sql`rank() OVER (${partition} ORDER BY ${oneOf('k', 'n', 'f', 's')}${direction})`,
-  sql`row_number() OVER (${partition} ORDER BY ${oneOf('k', 'n', 'f', 's')}${direction}, id)`,
-)} place FROM t) ranked WHERE place <= ${oneOf('1', '2', '9')}`;
+const firstRows = (from: string) =>
+  sql`SELECT * FROM (SELECT id, ${fc.oneof(
+    sql`rank() OVER (${partition} ORDER BY ${oneOf('k', 'n', 'f', 's')}${direction})`,
+    sql`row_number() OVER (${partition} ORDER BY ${oneOf('k', 'n', 'f', 's')}${direction}, id)`,
+  )} place FROM ${from}) ranked WHERE place <= ${oneOf('1', '2', '9')}`;
 
-const QUERIES = {
-  'frames over ties': selectOver([...IGNORING_ORDER, ...RANKING], withTies),
-  'frames over a total order': selectOver([...IGNORING_ORDER, ...FOLLOWING_ORDER], withoutTies),
-  'the first rows of each partition': firstRows,
-};
+/** Enough rows for a task to trim those that it holds, in an order that favours late ones in one direction. */
+const MANY_ROWS = `(SELECT i * 150 + id AS id, p, k + i AS k, n - i AS n, f / i AS f, s || i % 7 AS s
+  FROM generate_series(1, 80) i, t) many`;
 
 /** Chunks of a few rows, and of a few dozen. */
 const SMALL_BUDGETS = [256, 1500].map((bytes) => ({
@@ -87,6 +86,15 @@ const SMALL_BUDGETS = [256, 1500].map((bytes) => ({
   blockBytes: bytes / 2,
   chunkBytes: bytes,
 }));
+
+const EVERY_BUDGET = [BUDGETS, ...SMALL_BUDGETS];
+
+const QUERIES = [
+  ['frames over ties', selectOver([...IGNORING_ORDER, ...RANKING], withTies), EVERY_BUDGET],
+  ['frames over a total order', selectOver([...IGNORING_ORDER, ...FOLLOWING_ORDER], withoutTies), EVERY_BUDGET],
+  ['the first rows of each partition', firstRows('t'), EVERY_BUDGET],
+  ['the first of many rows', firstRows(MANY_ROWS), [BUDGETS, { ...BUDGETS, batchRows: 500, taskBytes: 60_000 }]],
+] as const;
 
 describe.skipIf(!hasProgram('postgres'))('random window functions', () => {
   let engine: Engine;
@@ -99,10 +107,10 @@ describe.skipIf(!hasProgram('postgres'))('random window functions', () => {
   });
   afterAll(() => Promise.all([engine.close(), oracle.stop()]));
 
-  test.each(Object.entries(QUERIES))('%s', { timeout: 600_000 }, async (_, query) => {
+  test.each(QUERIES)('%s', { timeout: 600_000 }, async (_, query, everyBudget) => {
     const property = fc.asyncProperty(query, async (text) => {
       const { rows } = unordered(await oracle.answer(text));
-      for (const budgets of [BUDGETS, ...SMALL_BUDGETS]) {
+      for (const budgets of everyBudget) {
         expect(unordered({ rows: await engine.run(define(text, snapshot, { budgets })) })).toEqual({ rows });
       }
     });

@@ -1,6 +1,6 @@
 import type { KeyedCall } from '../../plan/physical.js';
 import type { Ranking } from '../../plan/window.js';
-import { sqlError } from '../../types/errors.js';
+import { sqlError, unsupported } from '../../types/errors.js';
 import { type Column, floatColumn, intColumn, narrowColumn } from '../../vector/column.js';
 import { lowerBound } from '../spills/hash-ranges.js';
 import { groupStarts } from './shared-keys.js';
@@ -38,10 +38,12 @@ async function denseRanks(slice: Slice, { partitionKeys, peerKeys }: KeyedCall):
 async function buckets(slice: Slice, call: KeyedCall): Promise<Column> {
   const { starts, ends } = slice.groups(call.partitionKeys);
   const [argument] = call.args;
-  const counts = argument.kind === 'literal' ? argumentOf(call, slice.rows) : await slice.fetch(argument, starts);
+  const own = argumentOf(call, slice.rows);
+  const counts = argument.kind === 'literal' ? own : await slice.fetch(argument, starts);
   const result = new Int32Array(slice.length);
   for (let row = 0; row < result.length; row++) {
-    if (counts.nulls?.[row]) continue;
+    if (counts.nulls?.[row] && own.nulls?.[row]) continue;
+    if (counts.nulls?.[row]) throw unsupported('ntile with an argument that is NULL in only the first rows');
     const count = counts.values[row] as number;
     if (count <= 0) throw sqlError('invalid_argument_for_ntile_function', 'the argument of ntile must be above zero');
     const place = slice.range.start + row - starts[row];

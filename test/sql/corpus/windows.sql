@@ -12,7 +12,7 @@ SELECT count(*) OVER (), row_number() OVER (), sum(2) OVER (ORDER BY 1);
 
 -- Values of other rows.
 SELECT id, lag(item) OVER w, lead(amount, 2) OVER w, lag(id, -3, 0.5) OVER w, lead(item, cid, 'none') OVER w,
-  lag(day, NULL, day) OVER w, lag(id, 2147483647, -id) OVER w, lead('{1,2}'::int[]) OVER w, lag(7) OVER w
+  lag(day, NULL, day) OVER w, lag(id, 2147483647, -id) OVER w, lead(ARRAY[id, cid]) OVER w, lag(7) OVER w
   FROM orders WINDOW w AS (ORDER BY id);
 SELECT id, first_value(item) OVER w, last_value(amount) OVER w, nth_value(day, 2) OVER w, nth_value(id, cid) OVER w,
   last_value(id) OVER (PARTITION BY cid ORDER BY id ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)
