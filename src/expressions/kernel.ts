@@ -2,36 +2,39 @@ import { type Code, compile, helper, js } from '../codegen/code.js';
 import { columnShape } from '../codegen/column-access.js';
 import { DogearError } from '../types/errors.js';
 import { TYPES, type Value } from '../types/sql-type.js';
-import { type Batch, batchOf, sliceBatch } from '../vector/batch.js';
+import { type Batch, batchOf, gatherColumn, sliceBatch } from '../vector/batch.js';
 import {
   type Column,
   exactColumn,
   floatColumn,
   intColumn,
   narrowColumn,
+  nullsOrNone,
   textColumn,
   valueAt,
 } from '../vector/column.js';
 import { TextBuilder } from '../vector/text-entries.js';
+import { byEntry } from './by-entry.js';
 import { columnsOf, type Expression } from './expression.js';
 import { Generator, holds, type Result } from './generator.js';
-
-/** An SQL error, and the first row of the batch that raises it. */
-export class RowError extends Error {
-  constructor(
-    readonly row: number,
-    override readonly cause: DogearError,
-  ) {
-    super(cause.message);
-  }
-}
+import { RowError } from './row-error.js';
 
 function atRow(error: unknown, row: number): unknown {
   return error instanceof DogearError ? new RowError(row, error) : error;
 }
 
-/** Undefined means that a narrow value overflowed. `ordinal` counts the rows that came before this batch. */
-type Kernel<T> = (columns: readonly Column[], length: number, ordinal: number, bindings: unknown[]) => T | undefined;
+/**
+ * Undefined means that a narrow value overflowed. `ordinal` counts the rows that came before this batch. A selection may
+ * be given the `rows` to test, and writes those that pass to `selected`.
+ */
+type Kernel<T> = (
+  columns: readonly Column[],
+  length: number,
+  ordinal: number,
+  bindings: unknown[],
+  rows: Int32Array | null,
+  selected: Int32Array | null,
+) => T | undefined;
 
 /** What a kernel does before its loop, with each row's result, and after. */
 interface Output {
@@ -42,7 +45,7 @@ interface Output {
 
 function selectionOutput(result: Result): Output {
   return {
-    before: js`const selected = new Int32Array(length); let count = 0;`,
+    before: js`let count = 0;`,
     each: js`selected[count] = row; count += ${holds(result)};`,
     after: js`selected.subarray(0, count)`,
   };
@@ -106,15 +109,15 @@ function kernelRunner<T>(output: (result: Result, expression: Expression) => Out
   }
   const known = new WeakMap<Expression, { positions: number[]; variants: Map<string, Variant> }>();
 
-  function generate(expression: Expression, batch: Batch, wide: boolean): Variant {
+  function generate(expression: Expression, batch: Batch, wide: boolean, isPartial: boolean): Variant {
     const generator = new Generator(batch.columns, wide);
     const { before, each, after } = output(generator.evaluate(expression), expression);
-    const kernel = compile(js`function (columns, length, ordinal, bindings) {
+    const kernel = compile(js`function (columns, length, ordinal, bindings, rows, selected) {
       ${generator.setup}
       ${before}
       let row = 0;
       try {
-        for (; row < length; row++) {
+        ${isPartial ? js`for (let at = 0; at < rows.length; at++) { row = rows[at];` : js`for (; row < length; row++) {`}
           ${generator.emit.body}
           ${each}
         }
@@ -126,28 +129,40 @@ function kernelRunner<T>(output: (result: Result, expression: Expression) => Out
     return { kernel, bindings: generator.bindings };
   }
 
-  function run(expression: Expression, batch: Batch, ordinal = 0, wide = false): T {
+  function run(
+    expression: Expression,
+    batch: Batch,
+    ordinal = 0,
+    rows: Int32Array | null = null,
+    selected: Int32Array | null = null,
+    wide = false,
+  ): T {
     let entry = known.get(expression);
     if (!entry) known.set(expression, (entry = { positions: [...columnsOf([expression])], variants: new Map() }));
-    let shape = wide ? 'wide ' : '';
+    let shape = wide ? (rows ? 'wide rows ' : 'wide ') : rows ? 'rows ' : '';
     for (const position of entry.positions) shape += columnShape(batch.columns[position]);
     let variant = entry.variants.get(shape);
-    if (!variant) entry.variants.set(shape, (variant = generate(expression, batch, wide)));
-    const result = variant.kernel(batch.columns, batch.length, ordinal, variant.bindings);
+    if (!variant) entry.variants.set(shape, (variant = generate(expression, batch, wide, rows !== null)));
+    const result = variant.kernel(batch.columns, batch.length, ordinal, variant.bindings, rows, selected);
     if (result === undefined && wide) throw new Error('a wide kernel overflowed');
-    return result ?? run(expression, batch, ordinal, true);
+    return result ?? run(expression, batch, ordinal, rows, selected, true);
   }
-  return (expression: Expression, batch: Batch, ordinal?: number) => run(expression, batch, ordinal);
+  return run;
 }
 
 /** The rows for which a predicate is true, by one kernel however large. Throws a `RowError`. */
 export const selectByKernel = kernelRunner<Int32Array>(selectionOutput);
 
 const computeColumn = kernelRunner<Column>(columnOutput);
+const entryValues = byEntry((expression, entries) => computeColumn(expression, entries));
 
 /** An expression's value for each row. Throws a `RowError`. */
 export function evaluate(expression: Expression, batch: Batch, ordinal?: number): Column {
-  return expression.kind === 'column' ? batch.columns[expression.column] : computeColumn(expression, batch, ordinal);
+  if (expression.kind === 'column') return batch.columns[expression.column];
+  const known = entryValues(expression, batch, batch.length);
+  if (!known) return computeColumn(expression, batch, ordinal);
+  const column = gatherColumn(known.results, known.places);
+  return { ...column, nulls: nullsOrNone(column.nulls) };
 }
 
 /**

@@ -27,6 +27,9 @@ export abstract class ChunkSource<Node extends PlanNode, State extends ChunkPosi
 
   protected abstract loadChunk(chunk: number): Eventually<Batch>;
 
+  /** Whether the consumer would drop all of a chunk's rows, so that it need not be read. */
+  protected isIdle?(chunk: number): boolean;
+
   /** A reader of pages comes back to its chunk, so that is worth caching. A task reads each chunk once. */
   protected get isInTask(): boolean {
     return this.state.end !== undefined;
@@ -39,6 +42,7 @@ export abstract class ChunkSource<Node extends PlanNode, State extends ChunkPosi
     const end = this.state.end ?? sizes.length;
     let { chunk, row } = this.state;
     while (this.sizesAreExact && chunk < end && row >= sizes[chunk]) row -= sizes[chunk++];
+    while (row === 0 && chunk < end && this.isIdle?.(chunk)) chunk++;
     if (chunk >= end) return DONE;
 
     const rows = this.current.get(chunk, () => this.loadChunk(chunk));

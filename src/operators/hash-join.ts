@@ -1,5 +1,5 @@
-import { columnsOf, isTrue } from '../expressions/expression.js';
-import { RowError } from '../expressions/kernel.js';
+import { columnsOf, conjuncts, type Expression, isTrue, logical } from '../expressions/expression.js';
+import { RowError } from '../expressions/row-error.js';
 import { selectRows } from '../expressions/select.js';
 import { rowsForStep } from '../expressions/step-size.js';
 import type { JoinNode } from '../plan/physical.js';
@@ -14,6 +14,7 @@ import {
   sliceColumn,
 } from '../vector/batch.js';
 import { type Column, intColumn, isCounting } from '../vector/column.js';
+import { Filter } from './filter.js';
 import type { Candidates, JoinTable } from './join-table.js';
 import { type Input, Operator } from './operator.js';
 import type { Partition } from './partition.js';
@@ -37,6 +38,14 @@ interface Pairs {
   readonly tableRows: Int32Array;
 }
 
+const remainders = new WeakMap<Expression, Expression>();
+
+function afterFirstKey(condition: Expression): Expression {
+  const rest = remainders.get(condition) ?? logical('and', conjuncts(condition).slice(1));
+  remainders.set(condition, rest);
+  return rest;
+}
+
 function rowsWith(flags: Int32Array, length: number, set: boolean): Int32Array {
   const rows = new Int32Array(length);
   const flip = set ? 0 : 1;
@@ -56,6 +65,9 @@ function rowsWith(flags: Int32Array, length: number, set: boolean): Int32Array {
 export class HashJoin extends Operator<JoinNode, JoinState> {
   state: JoinState = { phase: 'build', ...FRESH_ROW };
   private readonly table = new Slot<JoinTable>();
+  private areSievesDown = false;
+  /** What is left of the condition once the first keys are known to be equal. */
+  private readonly afterFirstKey = afterFirstKey(this.node.condition);
   private readonly left = this.inputs[0].operator as Partition;
   private readonly right = this.inputs[1].operator as Partition;
 
@@ -99,12 +111,28 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
     const pause = this.prepare();
     if (pause) return pause;
     if (this.isEmpty) return DONE;
+    const sifting = this.handDownSieves();
+    if (sifting) return sifting;
     const stream = this.inputs[this.reversed ? 1 : 0];
     const step = stream.peek();
     if (step.kind === 'batch') return this.probe(stream, step, this.reversed ? this.left : this.right);
     if (step.kind !== 'done' || this.node.type !== 'full' || this.reversed) return step;
     this.state = { phase: 'unmatched', ...FRESH_ROW };
     return WORKING;
+  }
+
+  /** Only a table that has all the right rows can say which left rows match nothing. */
+  private handDownSieves(): Blocked | undefined {
+    if (this.areSievesDown || this.node.sieves.length === 0 || this.right.slices.slices.length !== 1) return undefined;
+    const table = this.table.get(0, () => this.right.table(0));
+    if (table instanceof Blocked) return table;
+    for (const target of this.node.sieves) {
+      let operator: Operator = this.left;
+      for (let depth = 0; depth < target.depth; depth++) operator = operator.inputs[0].operator;
+      (operator as Filter).addSieve(target, table.sieve(this.right.node.keys[target.key]));
+    }
+    this.areSievesDown = true;
+    return undefined;
   }
 
   /** Joins as many leading rows of the batch as belong to one table. */
@@ -146,9 +174,12 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
     const open = hashesOf(batch).slice();
     const found = new Int32Array(batch.length);
     const settle = ({ probeRows }: Pairs) => {
-      for (let at = 0; at < probeRows.length; at++) [found[probeRows[at]], open[probeRows[at]]] = [1, NULL_KEY];
+      for (let at = 0; at < probeRows.length; at++) {
+        found[probeRows[at]] = 1;
+        open[probeRows[at]] = NULL_KEY;
+      }
     };
-    const first = this.match(batch, table, (most) => table.firstCandidates(open, most));
+    const first = this.match(batch, table, (most) => table.firstCandidates(open, open.length, most));
     settle(first.matches);
     const count = first.candidates.finished;
     const { candidates, matches } = this.match(batch, table, (most) =>
@@ -182,7 +213,7 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
     table: JoinTable,
     find: (most: number) => Candidates,
   ): { candidates: Candidates; matches: Pairs } {
-    const { condition } = this.node;
+    const condition = table.hashesAreKeys && this.right.hashesByValue ? this.afterFirstKey : this.node.condition;
     for (let most = this.context.batchRows; ;) {
       const candidates = find(most);
       const { length } = candidates.probeRows;

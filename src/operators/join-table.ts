@@ -1,7 +1,9 @@
 import { type Batch, batchBytes, batchOf, sliceColumn } from '../vector/batch.js';
 import { type Column, textColumn, type TextColumn } from '../vector/column.js';
 import { dictionaryOf } from '../vector/group-table.js';
+import { FIRST_MIXED } from '../vector/hash.js';
 import { scratchInts } from '../vector/scratch.js';
+import { Sieve } from './sieve.js';
 import { hashesOf, lowerBound } from './spills/hash-ranges.js';
 
 /** Pairs of a probe row and a table row with the same hash, in probe order. Valid until the next are found. */
@@ -27,6 +29,9 @@ function compacted(column: Column): Column {
   return textColumn((values as TextColumn).entries, column.nulls, codes);
 }
 
+/** So few rows at each end may lie outside the directory's span, so that a stray key cannot crowd the rest together. */
+const STRAY_SHARE = 1 / 256;
+
 /** Rows sorted by hash, with a directory on the hash's leading bits. A probe's candidates lie side by side. */
 export class JoinTable {
   readonly rows: Batch;
@@ -35,36 +40,62 @@ export class JoinTable {
   private readonly starts: Int32Array;
   private readonly least: number;
   private readonly greatest: number;
+  /** The hashes that the directory spans. Any beyond them belong to the buckets at its ends. */
+  private readonly low: number;
+  private readonly high: number;
   private readonly shift: number;
+  /** Whether no two rows have the same hash. */
+  private readonly isUnique: boolean;
+  private readonly sieves = new Map<number, Sieve>();
 
   constructor(rows: Batch) {
     this.rows = batchOf(rows.columns.map(compacted), rows.length);
     const hashes = (this.hashes = hashesOf(rows));
     const first = lowerBound(hashes, 0);
-    this.least = first < hashes.length ? hashes[first] : 1;
-    this.greatest = first < hashes.length ? hashes[hashes.length - 1] : 0;
-    const span = Math.max(0, this.greatest - this.least);
-    // Two to four buckets a row, so that most hold one row or none.
-    this.shift = Math.max(0, Math.clz32(hashes.length) - Math.clz32(span) - 1);
-    this.starts = new Int32Array((span >>> this.shift) + 2);
-    let bucket = 0;
+    const strays = Math.floor((hashes.length - first) * STRAY_SHARE);
+    const hashAt = (row: number, otherwise: number) => (first < hashes.length ? hashes[row] : otherwise);
+    [this.least, this.greatest] = [hashAt(first, 1), hashAt(hashes.length - 1, 0)];
+    [this.low, this.high] = [hashAt(first + strays, 0), hashAt(hashes.length - 1 - strays, 0)];
+    const span = this.high - this.low;
+    // Four to eight buckets a row, so that most hold one row or none.
+    this.shift = Math.max(0, Math.clz32(hashes.length) - Math.clz32(span) - 2);
+    const starts = (this.starts = new Int32Array((span >>> this.shift) + 2));
+    let repeats = 0;
     for (let row = first; row < hashes.length; row++) {
-      for (const own = (hashes[row] - this.least) >>> this.shift; bucket <= own;) this.starts[bucket++] = row;
+      starts[this.bucketOf(hashes[row]) + 1]++;
+      repeats += +(row > first && hashes[row] === hashes[row - 1]);
     }
-    this.starts.fill(hashes.length, bucket);
+    starts[0] = first;
+    for (let bucket = 1; bucket < starts.length; bucket++) starts[bucket] += starts[bucket - 1];
+    this.isUnique = repeats === 0;
   }
 
   get bytes(): number {
-    return batchBytes(this.rows) + this.starts.byteLength;
+    return batchBytes(this.rows) + this.starts.byteLength + Math.min(this.rows.length * 64, 2 ** 21);
+  }
+
+  /** Whether `hashWholes` gave each key here a hash of its own. */
+  get hashesAreKeys(): boolean {
+    return this.greatest < FIRST_MIXED;
+  }
+
+  sieve(column: number): Sieve {
+    const sieve = this.sieves.get(column) ?? new Sieve(this.rows.columns[column]);
+    this.sieves.set(column, sieve);
+    return sieve;
+  }
+
+  private bucketOf(hash: number): number {
+    return (Math.min(Math.max(hash, this.low), this.high) - this.low) >>> this.shift;
   }
 
   /** The first row whose hash is at least `hash`, which lies between the least and the greatest. */
   private seek(hash: number): number {
     const { hashes, starts } = this;
-    const bucket = (hash - this.least) >>> this.shift;
+    const bucket = this.bucketOf(hash);
     const end = starts[bucket + 1];
     let first = starts[bucket];
-    if (end - first > 8) first = lowerBound(hashes, hash, first, end);
+    if (end - first > 8 && hashes[first] < hash) first = lowerBound(hashes, hash, first, end);
     // The usual step takes no branch. No search can pass the row of the greatest hash.
     first += +(hashes[first] < hash);
     while (hashes[first] < hash) first++;
@@ -72,13 +103,13 @@ export class JoinTable {
   }
 
   /** At most one pair for each probe, and `most` in all. */
-  firstCandidates(probes: Int32Array, most: number): Candidates {
+  firstCandidates(probes: Int32Array, count: number, most: number): Candidates {
     const { hashes, least, greatest } = this;
     const probeRows = probeScratch(most + 1);
     const tableRows = tableScratch(most + 1);
     let pairs = 0;
     let probe = 0;
-    for (; probe < probes.length; probe++) {
+    for (; probe < count; probe++) {
       const hash = probes[probe];
       if (hash < least || hash > greatest) continue;
       const row = this.seek(hash);
@@ -98,6 +129,7 @@ export class JoinTable {
 
   /** Up to `most` pairs for the first `count` probes, where the first probe has had `tried` pairs already. */
   candidates(probes: Int32Array, count: number, tried: number, most: number): Candidates {
+    if (this.isUnique && tried === 0) return this.firstCandidates(probes, count, most);
     const { hashes, least, greatest } = this;
     const probeRows = probeScratch(most);
     const tableRows = tableScratch(most);

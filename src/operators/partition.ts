@@ -1,8 +1,9 @@
 import type { PartitionNode } from '../plan/physical.js';
 import type { Eventually } from '../storage/cache.js';
+import { isWhole } from '../types/sql-type.js';
 import { type Batch, batchOf, emptyBatch, gatherBatch, pickColumns } from '../vector/batch.js';
 import { intColumn, rowNumbers } from '../vector/column.js';
-import { hashRows } from '../vector/hash.js';
+import { hashRows, hashWholes } from '../vector/hash.js';
 import { Breaker, type Layout, WAITING } from './breaker.js';
 import { JoinTable } from './join-table.js';
 import { RowBuffer, type Sink } from './sinks/sink.js';
@@ -38,6 +39,12 @@ export class Partition extends Breaker<PartitionNode, PartitionLayout> {
     return this.state.phase === 'waiting';
   }
 
+  /** Whether a hash below `FIRST_MIXED` stands for just one key. */
+  get hashesByValue(): boolean {
+    const { keys, types } = this.node;
+    return keys.length === 1 && isWhole(types[keys[0]]) && this.context.budgets.hashBits === 31;
+  }
+
   /** Undefined once all rows are spilled. */
   fill(): Pause | undefined {
     return super.prepare();
@@ -59,7 +66,9 @@ export class Partition extends Breaker<PartitionNode, PartitionLayout> {
 
   private withHashes(batch: Batch): Batch {
     const keys = pickColumns(batch, this.node.keys).columns;
-    const hashes = hashRows(keys, batch.length, this.context.budgets.hashBits);
+    const hashes = this.hashesByValue
+      ? hashWholes(keys[0])
+      : hashRows(keys, batch.length, this.context.budgets.hashBits);
     for (const key of this.node.keys) {
       const { nulls } = batch.columns[key];
       if (!nulls || this.node.nullSafe.includes(key)) continue;

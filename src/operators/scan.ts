@@ -4,10 +4,11 @@ import { all, type Eventually, whenReady } from '../storage/cache.js';
 import { readColumn } from '../storage/segment-reader.js';
 import { requireTable } from '../storage/snapshot.js';
 import type { Segment } from '../storage/table.js';
-import { compareValues, TYPES } from '../types/sql-type.js';
+import { asNumber, compareValues, TYPES } from '../types/sql-type.js';
 import { type Batch, batchOf, gatherBatch, sliceBatch } from '../vector/batch.js';
 import { rowNumbers } from '../vector/column.js';
 import { type ChunkPosition, ChunkSource, START } from './chunk-source.js';
+import type { Sieve } from './sieve.js';
 
 /** Whether some row of the segment might pass the test. */
 function mayPass(segment: Segment, bound: Bound): boolean {
@@ -31,6 +32,8 @@ function mayPass(segment: Segment, bound: Bound): boolean {
   return passes[bound.test];
 }
 
+type KeyRange = Pick<Sieve, 'least' | 'greatest'>;
+
 interface Pruned {
   readonly segments: readonly Segment[];
   readonly sizes: readonly number[];
@@ -45,6 +48,7 @@ const prunedByNode = new WeakMap<ScanNode, Pruned>();
 export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
   state = START;
   protected readonly sizesAreExact = true;
+  private readonly keyRanges: { readonly position: number; readonly keys: KeyRange }[] = [];
 
   private get pruned(): Pruned {
     const { node } = this;
@@ -66,6 +70,20 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
   get segmentCounts(): { readonly total: number; readonly skipped: number } {
     const total = requireTable(this.context.snapshot, this.node.table).segments.length;
     return { total, skipped: total - this.pruned.segments.length };
+  }
+
+  /** Passes over the segments that have no value of a column in the range of a join's keys. */
+  keepWithin(position: number, keys: KeyRange): void {
+    this.keyRanges.push({ position, keys });
+  }
+
+  protected override isIdle(chunk: number): boolean {
+    return this.keyRanges.some(({ position, keys }) => {
+      const { min, max } = this.pruned.segments[chunk].columns[this.node.columns[position]];
+      const type = TYPES[this.node.types[position]];
+      const [least, greatest] = [min, max].map((text) => (text === undefined ? NaN : asNumber(type.parse(text))));
+      return (greatest ?? NaN) < keys.least || (least ?? NaN) > keys.greatest;
+    });
   }
 
   protected chunkSizes(): readonly number[] {

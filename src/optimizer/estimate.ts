@@ -6,11 +6,11 @@ import { type Attribute, type Computed, idsOf } from '../plan/attribute.js';
 import { type JoinType, type Logical, outputIds, outputOf, type SetCall } from '../plan/logical.js';
 import { perNode } from '../plan/traverse.js';
 import { rowCount } from '../storage/table.js';
-import { TYPES } from '../types/sql-type.js';
+import { asNumber, TYPES } from '../types/sql-type.js';
 import { type JoinKey, splitCondition } from './join-keys.js';
 import { comparedColumn } from './predicates.js';
 import { selectivity } from './selectivity.js';
-import { asNumber, type ColumnFacts, columnFacts } from './statistics.js';
+import { type ColumnFacts, columnFacts } from './statistics.js';
 
 /** What a plan is likely to return. */
 export interface Estimate {

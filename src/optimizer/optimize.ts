@@ -8,6 +8,8 @@ import { inlineShared } from './inline-shared.js';
 import { limitWindows } from './limit-windows.js';
 import type { Observer } from './lower/lowered.js';
 import { lower } from './lower/lowering.js';
+import { narrowComparisons } from './narrow-comparisons.js';
+import { orderConjuncts } from './order-conjuncts.js';
 import { orderJoins } from './order-joins.js';
 import { pushFilters } from './push-filters.js';
 import { pushLimits } from './push-limits.js';
@@ -19,9 +21,11 @@ export type Rule = (plan: Logical) => Logical;
 /** In order. Each is optional: a plan gives the same rows without it. Those that rely on known order come last. */
 export const RULES: readonly Rule[] = [
   inlineShared,
+  narrowComparisons,
   pushFilters,
   orderJoins,
   reduceBuildSides,
+  orderConjuncts,
   pushLimits,
   useTopK,
   limitWindows,

@@ -1,5 +1,6 @@
 import { conjuncts, type Expression, expressionKey, isTrue, literalValue } from '../expressions/expression.js';
-import { asNumber, type ColumnFacts } from './statistics.js';
+import { asNumber } from '../types/sql-type.js';
+import type { ColumnFacts } from './statistics.js';
 
 export type FactFinder = (value: Expression) => ColumnFacts | undefined;
 

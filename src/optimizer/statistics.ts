@@ -1,6 +1,5 @@
 import type { Table } from '../storage/table.js';
-import { formatDecimal } from '../types/decimal.js';
-import { TYPES, type Value } from '../types/sql-type.js';
+import { asNumber, isWhole, TYPES } from '../types/sql-type.js';
 
 /** What is known or guessed of a column. A filter on other columns changes none of it. */
 export interface ColumnFacts {
@@ -8,12 +7,6 @@ export interface ColumnFacts {
   readonly nullShare: number;
   /** The least and greatest values, for types that are numbers inside. */
   readonly range?: readonly [number, number];
-}
-
-export function asNumber(value: Value | null): number | undefined {
-  if (value === null || typeof value === 'string') return undefined;
-  const number = typeof value === 'number' ? value : Number(formatDecimal(value));
-  return Number.isFinite(number) ? number : undefined;
 }
 
 /** How many values there are to choose from, if `rows` random choices gave `seen` different ones. */
@@ -54,8 +47,11 @@ function summarize({ segments, columns }: Table, position: number): ColumnFacts 
   const greatest = ranges.reduce((value, { high }) => Math.max(value, high), -Infinity);
   // Segments that each cover a small part of the range have few values in common.
   const overlap = Math.max(1, ranges.reduce((sum, { low, high }) => sum + high - low, 0) / (greatest - least || 1));
-  const isWhole = type.storage === 'int' || columns[position].type.name === 'bigint';
-  const distinct = Math.min(apart, Math.max(mixed, apart / overlap), isWhole ? greatest - least + 1 : Infinity);
+  const distinct = Math.min(
+    apart,
+    Math.max(mixed, apart / overlap),
+    isWhole(columns[position].type.name) ? greatest - least + 1 : Infinity,
+  );
   return { distinct: greatest === least ? 1 : distinct, nullShare, range: [least, greatest] };
 }
 

@@ -86,13 +86,21 @@ export interface PartitionNode extends Node<'Partition'> {
   readonly preserved: boolean;
 }
 
+/** The Filter that is `depth` first inputs below a join's left side, and the column of its input that is a key. */
+export interface SieveTarget {
+  readonly key: number;
+  readonly depth: number;
+  readonly column: number;
+}
+
 /**
  * `condition` and `output` see the columns of both Partition inputs side by side, and after them a mark join's mark. The
- * condition includes the keys.
+ * condition begins with the equality of each pair of keys.
  */
 export interface JoinNode extends Node<'HashJoin'> {
   readonly type: JoinType;
   readonly condition: Expression;
+  readonly sieves: readonly SieveTarget[];
   readonly output: readonly number[];
 }
 

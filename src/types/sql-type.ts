@@ -243,6 +243,18 @@ export function parseAs(text: string, { name, modifiers }: SqlType): Value {
   return modifiers && type.fit ? type.fit(value, modifiers, false) : value;
 }
 
+/** The nearest double, for a finite value that is a number inside. */
+export function asNumber(value: Value | null): number | undefined {
+  if (value === null || typeof value === 'string') return undefined;
+  const number = typeof value === 'number' ? value : Number(formatDecimal(value));
+  return Number.isFinite(number) ? number : undefined;
+}
+
+/** Whether the values are whole numbers inside. */
+export function isWhole(type: TypeName): boolean {
+  return TYPES[type].storage === 'int' || type === 'bigint';
+}
+
 /** Orders two values of one type that has no `key`. */
 export function compareValues(a: Value, b: Value): number {
   if (typeof a === 'number') return compareNumbers(a, b as number);

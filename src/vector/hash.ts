@@ -75,6 +75,49 @@ function mixIn(hashes: Int32Array, words: Int32Array, nulls: Uint8Array | null, 
   }
 }
 
+/** From here on, `hashWholes` gives hashes that several values may share. */
+export const FIRST_MIXED = 2 ** 30;
+
+/** The least value that is its own hash, but for this offset. */
+const LEAST_PLAIN = -(2 ** 26);
+
+function mixedHash(word: number): number {
+  return FIRST_MIXED | (mix(mix(0, word), 0) >>> 2);
+}
+
+function hashWhole(value: number): number {
+  const plain = value - LEAST_PLAIN;
+  return plain >= 0 && plain < FIRST_MIXED ? plain | 0 : mixedHash(hashDouble(value));
+}
+
+function hashWholeInts(values: Int32Array, hashes: Int32Array): void {
+  for (let row = 0; row < values.length; row++) hashes[row] = hashWhole(values[row]);
+}
+
+function hashWholeDoubles(values: Float64Array, hashes: Int32Array): void {
+  for (let row = 0; row < values.length; row++) hashes[row] = hashWhole(values[row]);
+}
+
+/**
+ * A hash of 31 bits for one key of whole numbers. The usual values keep their order and have a hash to themselves, so
+ * that they need not be compared, and neighbours stay neighbours in a table.
+ */
+export function hashWholes(key: Column): Int32Array {
+  const hashes = new Int32Array(key.values.length);
+  if (key.form === 'wide') {
+    key.values.forEach(
+      (value, row) => (hashes[row] = isNarrow(value) ? hashWhole(Number(value.units)) : mixedHash(hashDecimal(value))),
+    );
+  } else if (key.values instanceof Int32Array) {
+    hashWholeInts(key.values, hashes);
+  } else {
+    hashWholeDoubles(key.values, hashes);
+  }
+  const { nulls } = key;
+  if (nulls) for (let row = 0; row < nulls.length; row++) if (nulls[row] === 1) hashes[row] = mixedHash(NULL_HASH);
+  return hashes;
+}
+
 /** A non-negative hash of up to 31 bits for each row. */
 export function hashRows(keys: readonly Column[], length: number, bits = 31): Int32Array {
   const hashes = new Int32Array(length);

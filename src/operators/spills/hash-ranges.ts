@@ -1,5 +1,5 @@
 import { type Batch, batchOf, gatherBatch, gatherInts } from '../../vector/batch.js';
-import { intColumn } from '../../vector/column.js';
+import { intColumn, isCounting } from '../../vector/column.js';
 import { ascending, sortOrder } from '../../vector/sort.js';
 import type { RunIndex } from './run-index.js';
 import type { Spills } from './spills.js';
@@ -23,7 +23,8 @@ export function hashesOf(batch: Batch): Int32Array {
 
 /** The first place from `start` on whose value is at least `value`. */
 export function lowerBound(sorted: ArrayLike<number>, value: number, start = 0, end = sorted.length): number {
-  let [low, high] = [start, end];
+  let low = start;
+  let high = end;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (sorted[middle] < value) low = middle + 1;
@@ -37,7 +38,8 @@ function hashOrder(hashes: Int32Array): Int32Array {
 }
 
 export function sortByHash(batch: Batch): Batch {
-  return gatherBatch(batch, hashOrder(hashesOf(batch)));
+  const order = hashOrder(hashesOf(batch));
+  return isCounting(order) ? batch : gatherBatch(batch, order);
 }
 
 /** Ranges of about `bytes` that cover every hash. A hash with more rows than that gets a range to itself. */
@@ -90,6 +92,7 @@ export async function readRange(index: RunIndex, spills: Spills, range: HashRang
     count += +(hashes[row] >= range.low) & +(hashes[row] < range.high);
   }
   const chosen = kept.subarray(0, count);
-  if (!sorted) return count === rows.length ? rows : gatherBatch(rows, chosen);
+  if (count === rows.length) return sorted ? sortByHash(rows) : rows;
+  if (!sorted) return gatherBatch(rows, chosen);
   return gatherBatch(rows, gatherInts(chosen, hashOrder(gatherInts(hashes, chosen))));
 }

@@ -7,9 +7,21 @@ import {
   logical,
 } from '../../expressions/expression.js';
 import { type LogicalOf, outputIds } from '../../plan/logical.js';
-import type { PlanNode } from '../../plan/physical.js';
-import { splitCondition } from '../join-keys.js';
+import type { PlanNode, SieveTarget } from '../../plan/physical.js';
+import { isWhole } from '../../types/sql-type.js';
+import { estimate, estimateJoin } from '../estimate.js';
+import { type JoinKey, splitCondition } from '../join-keys.js';
 import { byPosition, ExpressionList, type Lowered, type Lowerer, references } from './lowered.js';
+import { traceToScan } from './sieves.js';
+
+/** A key is sifted if it is likely to drop the rest of the left rows by itself. */
+const MOST_MATCHING = 0.7;
+
+function isWorthSifting({ type, left, right }: LogicalOf<'join'>, key: JoinKey): boolean {
+  if ((type !== 'inner' && type !== 'semi') || key.nullSafe || !isWhole(key.sides[0].type)) return false;
+  const probes = estimate(left);
+  return estimateJoin('semi', probes, estimate(right), [key], []).rows <= probes.rows * MOST_MATCHING;
+}
 
 export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: ReadonlySet<number>): Lowered {
   const sides = [join.left, join.right];
@@ -45,6 +57,12 @@ export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: Rea
     return nullSafe ? equalOrBothNull(equal, a, b) : equal;
   });
   const condition = logical('and', [...equalities, ...residual.map((predicate) => byPosition(predicate, ids))]);
+  let probe: PlanNode = left.node;
+  const sieves = keys.flatMap((key, at): SieveTarget[] => {
+    const traced = isWorthSifting(join, key) ? traceToScan(probe, left.node.keys[at], lowerer) : undefined;
+    probe = traced?.node ?? probe;
+    return traced ? [{ key: at, depth: traced.depth, column: traced.column }] : [];
+  });
   const returned = outputIds(join);
   const output = [...ids.keys()].filter((position) => returned.has(ids[position]));
   return {
@@ -52,9 +70,10 @@ export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: Rea
       kind: 'HashJoin',
       id: lowerer.newNodeId(),
       types: output.map((position) => types[position]),
-      inputs: [left.node, right.node],
+      inputs: [probe, right.node],
       type: join.type,
       condition,
+      sieves,
       output,
     },
     ids: output.map((position) => ids[position]),

@@ -1,0 +1,84 @@
+import type { Column } from '../vector/column.js';
+import { scratchInts } from '../vector/scratch.js';
+
+/** A column of whole numbers as their lowest 32 bits, or as doubles that have those bits. */
+function wordsOf(column: Column): Int32Array | Float64Array {
+  if (column.form !== 'wide') return column.values;
+  return Int32Array.from(column.values, ({ units }) => Number(BigInt.asIntN(32, units)));
+}
+
+// One loop per array type keeps each of them monomorphic.
+
+function siftInts(bits: Int32Array, values: Int32Array, rows: Int32Array, kept: Int32Array): number {
+  const mask = bits.length - 1;
+  let count = 0;
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    const word = values[row];
+    kept[count] = row;
+    count += (bits[(word >> 5) & mask] >>> word) & 1;
+  }
+  return count;
+}
+
+function siftDoubles(bits: Int32Array, values: Float64Array, rows: Int32Array, kept: Int32Array): number {
+  const mask = bits.length - 1;
+  let count = 0;
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at];
+    const word = values[row] | 0;
+    kept[count] = row;
+    count += (bits[(word >> 5) & mask] >>> word) & 1;
+  }
+  return count;
+}
+
+/** With this many bits for each key, few other values pass. */
+const BITS_PER_KEY = 256;
+const MOST_BITS = 2 ** 24;
+
+const scratch = scratchInts();
+
+/**
+ * The whole-number keys of a join's table, as a bit for each value of their lowest bits. A scan below the join uses it to
+ * drop most of the rows that cannot match, before anything else is done with them.
+ */
+export class Sieve {
+  readonly least: number;
+  readonly greatest: number;
+  private readonly bits: Int32Array;
+
+  constructor(keys: Column) {
+    const words = wordsOf(keys);
+    const values = keys.form === 'wide' ? keys.values.map(({ units }) => Number(units)) : keys.values;
+    const size = Math.min(MOST_BITS, 2 ** Math.ceil(Math.log2((words.length + 1) * BITS_PER_KEY)));
+    const bits = (this.bits = new Int32Array(size / 32));
+    let [least, greatest] = [Infinity, -Infinity];
+    for (let row = 0; row < words.length; row++) {
+      if (keys.nulls?.[row]) continue;
+      bits[(words[row] >> 5) & (bits.length - 1)] |= 1 << words[row];
+      least = Math.min(least, values[row]);
+      greatest = Math.max(greatest, values[row]);
+    }
+    [this.least, this.greatest] = [least, greatest];
+  }
+
+  /** Those of `rows` that may match, valid until the next call. `rows` may be an earlier result. */
+  sift(column: Column, rows: Int32Array): Int32Array {
+    const words = wordsOf(column);
+    const kept = scratch(rows.length);
+    let count =
+      words instanceof Int32Array ? siftInts(this.bits, words, rows, kept) : siftDoubles(this.bits, words, rows, kept);
+    const { nulls } = column;
+    if (nulls) {
+      const passed = count;
+      count = 0;
+      for (let at = 0; at < passed; at++) {
+        const row = kept[at];
+        kept[count] = row;
+        count += 1 - nulls[row];
+      }
+    }
+    return kept.subarray(0, count);
+  }
+}
