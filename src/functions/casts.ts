@@ -17,6 +17,7 @@ import { fitsInteger, type IntegerType } from '../types/integer.js';
 import { COLUMN_TYPES, outputText, type TypeName, TYPES, type Value } from '../types/sql-type.js';
 import { POWERS_OF_TEN } from '../vector/column.js';
 import { checkedInteger } from './arithmetic.js';
+import { fitNarrow } from './math/rounding.js';
 import { type ScalarFunction, whenNarrow } from './scalar-function.js';
 
 /** Where a cast may happen. Each context allows the casts of those before it. */
@@ -179,6 +180,7 @@ export const FITS: readonly ScalarFunction[] = COLUMN_TYPES.filter((type) => 'fi
   name: FIT,
   args: [type, 'boolean', 'integer', 'integer'],
   returns: type,
+  inline: type === 'numeric' ? fitNarrow : undefined,
   body: (value: Value, explicit: number, first: number, second: number) =>
     TYPES[type].fit?.(value, [first, second], explicit === 1) ?? value,
 }));

@@ -17,3 +17,6 @@ SELECT 'a' LIKE ANY (tags) FROM gadgets WHERE id = 2;
 SELECT jsonb_agg(DISTINCT o) FROM orders o;
 SELECT jsonb_path_query('[1]', '$[0]');
 SELECT gen_random_uuid();
+SELECT 'aa' ~ '(a)\1';
+SELECT 'ab' ~ 'a(?=b)';
+SELECT regexp_like('a', 'a', 'b');

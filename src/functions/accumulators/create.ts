@@ -1,10 +1,11 @@
-import type { TypeName } from '../../types/sql-type.js';
+import { type TypeName, TYPES } from '../../types/sql-type.js';
 import type { Accumulator, AccumulatorKind } from './accumulator.js';
 import { Bitwise } from './bitwise.js';
 import { Concatenation } from './concatenation.js';
 import { Extreme } from './extreme.js';
 import { First } from './first.js';
 import { Moments } from './moments.js';
+import { NumberExtreme } from './number-extreme.js';
 import { Count, ExactSum, FloatSum, SquareSum } from './sums.js';
 
 export function createAccumulator(kind: AccumulatorKind, output: TypeName): Accumulator {
@@ -26,7 +27,10 @@ export function createAccumulator(kind: AccumulatorKind, output: TypeName): Accu
       return new FloatSum(kind === 'real sum');
     case 'min':
     case 'max':
-      return new Extreme(output, kind === 'max' ? 1 : -1);
+      return new (['int', 'exact'].includes(TYPES[output].storage) ? NumberExtreme : Extreme)(
+        output,
+        kind === 'max' ? 1 : -1,
+      );
     case 'first':
       return new First(output);
     case 'concatenation':

@@ -70,6 +70,27 @@ export class FloatSum implements Accumulator {
   }
 }
 
+/** Up to this many groups, checking that all know their scale is cheaper than noting it for each row. */
+const FEW_GROUPS = 64;
+
+/** Adds the rows from `start` on, and returns the first whose sum would not be exact. With no call inside, it is tight. */
+function addToGroups(sums: Float64Array, values: Float64Array, groups: Int32Array, start: number): number {
+  for (let row = start; row < groups.length; row++) {
+    const sum = sums[groups[row]] + values[row];
+    if (Math.abs(sum) > Number.MAX_SAFE_INTEGER) return row;
+    sums[groups[row]] = sum;
+  }
+  return groups.length;
+}
+
+function addToOnlyGroup(sums: Float64Array, values: Float64Array, { length }: Int32Array, start: number): number {
+  let sum = sums[0];
+  let row = start;
+  while (row < length && !(Math.abs(sum + values[row]) > Number.MAX_SAFE_INTEGER)) sum += values[row++];
+  sums[0] = sum;
+  return row;
+}
+
 /** Each group's sum is a narrow part, plus a wide part that takes whatever the narrow one cannot hold. */
 export class ExactSum implements Accumulator {
   private scale = 0;
@@ -83,7 +104,7 @@ export class ExactSum implements Accumulator {
     const column = input.form === 'int' ? narrowColumn(new Float64Array(input.values)) : input;
     if (column.form === 'narrow' && column.scale > this.scale) this.raiseScale(column.scale);
     const aligned = column.form === 'narrow' ? rescale(column, this.scale) : undefined;
-    if (aligned) this.addNarrow(aligned, groups);
+    if (aligned) this.addNarrow(aligned, groups, groupCount);
     else toWide(column).values.forEach((value, row) => this.addWide(groups[row], value));
   }
 
@@ -92,19 +113,15 @@ export class ExactSum implements Accumulator {
     this.places = withRoom(this.places, groupCount);
   }
 
-  private addNarrow({ values, shown, scale }: NarrowColumn, groups: Int32Array): void {
+  private addNarrow({ values, shown, scale }: NarrowColumn, groups: Int32Array, groupCount: number): void {
     const { narrow, places } = this;
-    for (let row = 0; row < groups.length; row++) {
-      const group = groups[row];
-      let sum = narrow[group] + values[row];
-      if (Math.abs(sum) > Number.MAX_SAFE_INTEGER) {
-        this.carry(group);
-        sum = values[row];
-      }
-      narrow[group] = sum;
-      const own = (shown === null ? scale : shown[row]) + 1;
-      if (own > places[group]) places[group] = own;
+    if (shown) {
+      for (let row = 0; row < groups.length; row++) places[groups[row]] = Math.max(places[groups[row]], shown[row] + 1);
+    } else if (groupCount > FEW_GROUPS || !places.subarray(0, groupCount).every((own) => own > scale)) {
+      for (let row = 0; row < groups.length; row++) places[groups[row]] = scale + 1;
     }
+    const addRows = groupCount === 1 ? addToOnlyGroup : addToGroups;
+    for (let row = 0; (row = addRows(narrow, values, groups, row)) < groups.length;) this.carry(groups[row]);
   }
 
   private addWide(group: number, value: Decimal): void {

@@ -1,6 +1,7 @@
 import { type Decimal, whole } from '../../types/decimal.js';
 import { alias, type ScalarFunction } from '../scalar-function.js';
 import { checkLogarithm, checkPower, checkRoot } from './domains.js';
+import { nearestExp, nearestLn, nearestPower } from './nearest.js';
 import { numericExp, numericLn, numericLog, numericPower, numericSqrt } from './numeric-powers.js';
 import { inFloatRange, onDoubles, onNumerics } from './overloads.js';
 
@@ -11,7 +12,7 @@ function sqrt(value: number): number {
 
 function ln(value: number): number {
   checkLogarithm(value);
-  return Math.log(value);
+  return nearestLn(value);
 }
 
 function log10(value: number): number {
@@ -23,7 +24,7 @@ function power(base: number, exponent: number): number {
   checkPower(base, exponent, Math.floor(exponent) === exponent);
   // JavaScript gives NaN for these, and C gives 1.
   if (base === 1 || (base === -1 && Math.abs(exponent) === Infinity)) return 1;
-  return inFloatRange(base ** exponent, base, exponent);
+  return inFloatRange(nearestPower(base, exponent), base, exponent);
 }
 
 const SQRT = onDoubles('sqrt', sqrt, 'The square root.');
@@ -43,7 +44,7 @@ export const POWERS: readonly ScalarFunction[] = [
   ...POWER,
   ...alias('pow', POWER),
   ...alias('^', POWER),
-  onDoubles('exp', (value) => inFloatRange(Math.exp(value), value), 'The number e raised to a power.'),
+  onDoubles('exp', (value) => inFloatRange(nearestExp(value), value), 'The number e raised to a power.'),
   onNumerics('exp', numericExp),
   onDoubles('ln', ln, 'The natural logarithm.'),
   onNumerics('ln', numericLn),

@@ -1,5 +1,5 @@
 import { js } from '../../codegen/code.js';
-import type { Emitter, NarrowOperand } from '../../codegen/emitter.js';
+import type { Emitter, NarrowOperand, Operand } from '../../codegen/emitter.js';
 import {
   type Decimal,
   isSpecial,
@@ -11,7 +11,7 @@ import {
   whole,
 } from '../../types/decimal.js';
 import { roundHalfEven } from '../../types/float.js';
-import { POWERS_OF_TEN } from '../../vector/column.js';
+import { MAX_NARROW_SCALE, POWERS_OF_TEN } from '../../vector/column.js';
 import { alias, type ScalarFunction, whenNarrow } from '../scalar-function.js';
 import { onDoubles, onNumerics } from './overloads.js';
 
@@ -27,10 +27,26 @@ const QUOTIENTS: Record<Rounding, (units: number, divisor: number) => number> = 
 };
 
 /** `round` on a narrow value, to a scale that is not negative. */
-export function roundNarrow(emit: Emitter, value: NarrowOperand, scale: number, rounding: Rounding): NarrowOperand {
+function roundNarrow(emit: Emitter, value: NarrowOperand, scale: number, rounding: Rounding): NarrowOperand {
   if (scale >= value.scale) return { ...emit.rescale(value, scale), shown: null };
   const quotient = emit.call(QUOTIENTS[rounding], [value.value, js`${POWERS_OF_TEN[value.scale - scale]}`]);
   return { form: 'narrow', value: emit.compute(quotient), scale, shown: null };
+}
+
+/** The value of a literal that a narrow number can have as its scale. */
+function narrowScale(operand: Operand): number | undefined {
+  const scale = operand.form === 'number' ? operand.constant : undefined;
+  return scale !== undefined && scale in POWERS_OF_TEN ? scale : undefined;
+}
+
+/** The cast to numeric(precision, scale). A value with too many digits is left to the wide run, which refuses it. */
+export function fitNarrow(emit: Emitter, [value, , precision, places]: readonly Operand[]): Operand | undefined {
+  const scale = narrowScale(places);
+  if (value.form !== 'narrow' || scale === undefined) return undefined;
+  const rounded = roundNarrow(emit, value, scale, 'nearest');
+  const limit = POWERS_OF_TEN[narrowScale(precision) ?? MAX_NARROW_SCALE];
+  emit.emit(js`if (Math.abs(${rounded.value}) >= ${limit}) return undefined;`);
+  return rounded;
 }
 
 function toWhole(
@@ -49,9 +65,8 @@ function toPlaces(name: string, rounding: Rounding): ScalarFunction {
     args: ['numeric', 'integer'],
     returns: 'numeric',
     inline(emit, [value, places]) {
-      const scale = places.form === 'number' ? places.constant : undefined;
-      if (value.form !== 'narrow' || scale === undefined || !(scale in POWERS_OF_TEN)) return undefined;
-      return roundNarrow(emit, value, scale, rounding);
+      const scale = narrowScale(places);
+      return value.form === 'narrow' && scale !== undefined ? roundNarrow(emit, value, scale, rounding) : undefined;
     },
     body: (value: Decimal, places: number) => round(value, places, rounding),
   };

@@ -6,7 +6,7 @@ import { combined, type Traits, traitsOf } from './traits.js';
 export type Span = readonly [start: number, end: number];
 
 /** What one position costs here, in the steps of a byte loop. */
-const STEP_COST = 40;
+const STEP_COST = 200;
 
 function holds(boundary: Boundary, text: string, at: number): boolean {
   if (boundary === 'start' || boundary === 'line start')
