@@ -236,7 +236,7 @@ export abstract class Breaker<
   protected async writeRun(spill: string, rows: Batch | undefined, tag: number): Promise<SpillResult> {
     const { spills, budgets } = this.context;
     // Each column of each block is several objects once it is read, so very wide rows get larger blocks.
-    const blockBytes = budgets.blockBytes * Math.ceil((rows?.columns.length ?? 1) / 100);
+    const blockBytes = budgets.blockBytes * Math.max(1, Math.ceil((rows?.columns.length ?? 0) / 100));
     const file = encodeRun(rows ?? batchOf([], 0), rows ? this.runKeys : [], blockBytes, tag);
     const held = await spills.write(spill, file);
     return { kind: 'spill', size: file.length, held, touchedStore: spills.touchedStore, resume: null, rows: [] };

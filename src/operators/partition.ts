@@ -1,9 +1,8 @@
 import type { PartitionNode } from '../plan/physical.js';
 import type { Eventually } from '../storage/cache.js';
-import { isWhole } from '../types/sql-type.js';
 import { type Batch, batchOf, emptyBatch, gatherBatch, pickColumns } from '../vector/batch.js';
 import { intColumn, rowNumbers } from '../vector/column.js';
-import { hashRows, hashWholes } from '../vector/hash.js';
+import { hashesByValue, hashRows, hashWholes } from '../vector/hash.js';
 import { Breaker, type Layout, WAITING } from './breaker.js';
 import { JoinTable } from './join-table.js';
 import { RowBuffer, type Sink } from './sinks/sink.js';
@@ -40,10 +39,10 @@ export class Partition extends Breaker<PartitionNode, PartitionLayout> {
   }
 
   /** Whether a hash below `FIRST_MIXED` stands for just one key. */
-  get hashesByValue(): boolean {
-    const { keys, types } = this.node;
-    return keys.length === 1 && isWhole(types[keys[0]]) && this.context.budgets.hashBits === 31;
-  }
+  readonly hashesByValue = hashesByValue(
+    this.node.keys.map((key) => this.node.types[key]),
+    this.context.budgets.hashBits,
+  );
 
   /** Undefined once all rows are spilled. */
   fill(): Pause | undefined {

@@ -4,6 +4,7 @@ import type { Plan } from '../plan/physical.js';
 import { transformPlans } from '../plan/traverse.js';
 import { decorrelate } from './decorrelate/decorrelate.js';
 import { dropSorts } from './drop-sorts.js';
+import { groupEarly } from './group-early.js';
 import { inlineShared } from './inline-shared.js';
 import { limitWindows } from './limit-windows.js';
 import type { Observer } from './lower/lowered.js';
@@ -14,6 +15,7 @@ import { orderJoins } from './order-joins.js';
 import { pushFilters } from './push-filters.js';
 import { pushLimits } from './push-limits.js';
 import { reduceBuildSides } from './reduce-build-sides.js';
+import { useNotNull } from './use-not-null.js';
 import { useTopK } from './use-top-k.js';
 
 export type Rule = (plan: Logical) => Logical;
@@ -22,9 +24,11 @@ export type Rule = (plan: Logical) => Logical;
 export const RULES: readonly Rule[] = [
   inlineShared,
   narrowComparisons,
+  useNotNull,
   pushFilters,
   orderJoins,
   reduceBuildSides,
+  groupEarly,
   orderConjuncts,
   pushLimits,
   useTopK,

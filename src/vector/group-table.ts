@@ -2,11 +2,28 @@ import { compareDecimals, type Decimal } from '../types/decimal.js';
 import { gatherColumn } from './batch.js';
 import { type Column, rowNumbers, type TextColumn } from './column.js';
 import { ColumnBuilder, withRoom } from './column-builder.js';
-import { hashRows } from './hash.js';
+import { DictionaryGroups } from './dictionary-groups.js';
+import { FIRST_MIXED, hashRows, hashWholes } from './hash.js';
 import { scratchInts } from './scratch.js';
 import type { TextEntries } from './text-entries.js';
 
 const founderScratch = scratchInts();
+
+/** Neighbouring hashes get neighbouring slots, and the bits above the mask move them all alike. */
+function firstSlot(hash: number, mask: number): number {
+  return ((hash + Math.imul(hash >>> (31 - Math.clz32(mask)), 0x9e3779b1)) << 1) & mask;
+}
+
+/** An odd number of slots that differs from hash to hash, so that no search walks along a long row of neighbours. */
+function stride(hash: number): number {
+  return (Math.imul(hash, 0x9e3779b1) >>> 6) * 4 + 2;
+}
+
+function hasMixed(hashes: Int32Array): boolean {
+  let all = 0;
+  for (let row = 0; row < hashes.length; row++) all |= hashes[row];
+  return all >= FIRST_MIXED;
+}
 
 /** For a small dictionary: the latest group that each entry was found equal to, or -1. */
 interface Confirmed {
@@ -23,7 +40,13 @@ export class GroupTable {
   /** Open addressing, in pairs: a hash, and its group plus one. */
   private slots = new Int32Array(256);
 
-  constructor(private readonly hashBits = 31) {}
+  private readonly dictionaries = new DictionaryGroups();
+
+  /** With `byValue` there is one key of whole numbers, which `hashWholes` hashes. */
+  constructor(
+    private readonly hashBits = 31,
+    private readonly byValue = false,
+  ) {}
 
   get bytes(): number {
     return (this.keys ?? []).reduce((bytes, key) => bytes + key.bytes, this.count * 20);
@@ -38,21 +61,30 @@ export class GroupTable {
     return this.hashes.subarray(0, this.count);
   }
 
+  /** The group of each row, with new groups added. */
+  assign(columns: readonly Column[], length: number, hashes?: Int32Array): Int32Array {
+    if (hashes) return this.assignHashed(columns, length, hashes);
+    const byHash = (keys: readonly Column[], rows: number) =>
+      this.assignHashed(keys, rows, this.byValue ? hashWholes(keys[0]) : hashRows(keys, rows, this.hashBits));
+    return this.dictionaries.assign(columns, length, byHash) ?? byHash(columns, length);
+  }
+
   /**
-   * The group of each row, with new groups added. Rows are matched by hash, then checked a column at a time; the few
+   * Rows are matched by hash, then checked a column at a time; the few
    * that met another key with their hash go round again. Groups of equal hash are numbered in order of appearance.
    */
-  assign(columns: readonly Column[], length: number, hashes = hashRows(columns, length, this.hashBits)): Int32Array {
+  private assignHashed(columns: readonly Column[], length: number, hashes: Int32Array): Int32Array {
     const builders = (this.keys ??= columns.map((column) => new ColumnBuilder(column)));
     const keys = columns.map((column, position) => builders[position].align(column));
     const groups = new Int32Array(length);
-    const differs = new Uint8Array(length);
+    const needsCheck = !this.byValue || hasMixed(hashes);
+    const differs = new Uint8Array(needsCheck ? length : 0);
     this.reserve(this.count + length);
     for (let rows = rowNumbers(length), rejected = 0; ; rejected++) {
       const founders = this.match(hashes, rows, rejected, groups);
       keys.forEach((key, position) => {
         if (founders.length > 0) builders[position].append(gatherColumn(key, founders));
-        if (founders.length === rows.length) return;
+        if (!needsCheck || founders.length === rows.length) return;
         markDifferent(key, builders[position].column(), rows, groups, differs, this.confirmedFor(key, position));
       });
       if (!differs.includes(1)) return groups;
@@ -79,9 +111,10 @@ export class GroupTable {
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at];
       const hash = hashes[row];
-      let slot = (hash << 1) & mask;
+      let slot = firstSlot(hash, mask);
       let passed = 0;
-      while (slots[slot + 1] !== 0 && (slots[slot] !== hash || passed++ < rejected)) slot = (slot + 2) & mask;
+      while (slots[slot + 1] !== 0 && (slots[slot] !== hash || passed++ < rejected))
+        slot = (slot + stride(hash)) & mask;
       if (slots[slot + 1] === 0) {
         slots[slot] = groupHashes[count] = hash;
         slots[slot + 1] = ++count;
@@ -99,8 +132,8 @@ export class GroupTable {
     const slots = new Int32Array(2 ** Math.ceil(Math.log2(groups * 4)));
     const mask = slots.length - 2;
     for (let group = 0; group < this.count; group++) {
-      let slot = (this.hashes[group] << 1) & mask;
-      while (slots[slot + 1] !== 0) slot = (slot + 2) & mask;
+      let slot = firstSlot(this.hashes[group], mask);
+      while (slots[slot + 1] !== 0) slot = (slot + stride(this.hashes[group])) & mask;
       slots[slot] = this.hashes[group];
       slots[slot + 1] = group + 1;
     }

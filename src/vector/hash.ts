@@ -1,4 +1,5 @@
 import { type Decimal, normalize } from '../types/decimal.js';
+import { isWhole, type TypeName } from '../types/sql-type.js';
 import { type Column, isNarrow, POWERS_OF_TEN } from './column.js';
 import { scratchInts } from './scratch.js';
 import type { TextEntries } from './text-entries.js';
@@ -73,6 +74,11 @@ function mixIn(hashes: Int32Array, words: Int32Array, nulls: Uint8Array | null, 
     const word = nulls !== null && nulls[row] === 1 ? NULL_HASH : words[row];
     hashes[row] = mix(mix(0, word), hashes[row]) & mask;
   }
+}
+
+/** Whether keys of these types take `hashWholes`. */
+export function hashesByValue(types: readonly TypeName[], bits: number): boolean {
+  return types.length === 1 && isWhole(types[0]) && bits === 31;
 }
 
 /** From here on, `hashWholes` gives hashes that several values may share. */

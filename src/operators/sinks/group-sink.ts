@@ -4,6 +4,7 @@ import type { AggregateNode } from '../../plan/physical.js';
 import { type Batch, batchOf, gatherColumn, gatherInts, leadingRows } from '../../vector/batch.js';
 import { type Column, intColumn } from '../../vector/column.js';
 import { GroupTable } from '../../vector/group-table.js';
+import { hashesByValue } from '../../vector/hash.js';
 import { sortByHash } from '../spills/hash-ranges.js';
 import type { Sink } from './sink.js';
 
@@ -27,7 +28,7 @@ export class GroupSink implements Sink {
     hashBits: number,
     private readonly maxBytes = Infinity,
   ) {
-    this.table = new GroupTable(hashBits);
+    this.table = new GroupTable(hashBits, hashesByValue(node.types.slice(0, node.keyCount), hashBits));
     this.accumulators = node.aggregates.map(({ kind }, at) => createAccumulator(kind, node.types[node.keyCount + at]));
   }
 
