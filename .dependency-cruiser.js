@@ -11,6 +11,7 @@ const LAYERS = [
   'optimizer',
   'operators',
   'runtime',
+  'explain',
   'formats',
   'tables',
   'cursors',

@@ -710,8 +710,13 @@ components:
       additionalProperties: false
       required: [operator, rows, used, state, inputs]
       properties:
-        operator: { type: string, examples: [Scan, Sort] }
-        table: { type: string }
+        operator:
+          type: string
+          description: One of the operators that docs/explain.md lists.
+          examples: [Scan, Sort, HashJoin, Window, Expand, Append, With, Spool, SpoolScan, Recursive]
+        table: { type: string, description: What a Scan reads. }
+        spool:
+          { type: integer, description: 'The number of a Spool or Recursive, and of each SpoolScan that reads it.' }
         rows: { type: integer, description: Rows that its consumer has taken. }
         used: { type: integer, description: Rows that are passed over when it resumes from this state. }
         state: { type: object, description: Its saved fields. They may change between releases. }

@@ -1,17 +1,16 @@
 import { LRUCache } from 'lru-cache';
-import { withUniqueNames } from '../formats/result-format.js';
 import { spillFolder, Spills } from '../operators/spills/spills.js';
-import { planQuery } from '../optimizer/optimize.js';
 import type { Budgets } from '../plan/budgets.js';
 import type { ResultColumn } from '../plan/logical.js';
 import type { Deadline } from '../runtime/deadline.js';
 import type { Runtime } from '../runtime/execution.js';
-import { bindQuery } from '../sql/bind-query.js';
 import type { Parameter } from '../sql/binding.js';
 import { DogearError, hasCode } from '../types/errors.js';
 import { STORED_MARK } from './collector.js';
 import { describeState, type OperatorState } from './describe-state.js';
-import { Reader, type RowConsumer } from './reader.js';
+import { planRequest } from './plan-request.js';
+import { Reader, type ReaderOptions, type Reading, type RowConsumer } from './reader.js';
+import { ReportReader, underlying } from './report-reader.js';
 import { seal, unseal } from './seal.js';
 import type { StateStore } from './state-store.js';
 import {
@@ -69,6 +68,8 @@ interface Cursor {
   readonly checkpoint?: Checkpoint;
   /** False during the request that opens it. */
   readonly isStored: boolean;
+  /** Whether the request's token came with rows. */
+  readonly hasGivenRows?: boolean;
 }
 
 /** How often one request starts again after finding a spill lost. */
@@ -90,12 +91,10 @@ export class Cursors {
 
   async open<Consumer extends RowConsumer>(opening: Opening, request: PageRequest<Consumer>): Promise<Page<Consumer>> {
     const snapshot = await this.runtime.catalog.atOrLatest(opening.snapshot);
-    const query = bindQuery(opening.sql, opening.parameters, snapshot);
     const definition: Definition = {
       owner: request.owner,
       statement: statementHash(opening.sql),
-      plan: planQuery(query, this.budgets),
-      columns: withUniqueNames(query.columns),
+      ...planRequest(opening.sql, opening.parameters, snapshot, this.budgets),
       snapshot: snapshot.number,
       ttlMs: opening.ttlMs,
     };
@@ -108,7 +107,7 @@ export class Cursors {
     request: PageRequest<Consumer>,
     sql?: string,
   ): Promise<Page<Consumer>> {
-    const { cursorId, row } = decodeToken(token);
+    const { cursorId, row, step } = decodeToken(token);
     const offset = request.offset ?? row;
     const cursor = await this.load(cursorId, offset, request.owner);
     if (sql !== undefined && statementHash(sql) !== cursor.definition.statement) {
@@ -116,7 +115,8 @@ export class Cursors {
         hint: 'Leave out either "sql" or "cursor".',
       });
     }
-    return this.renewing(cursorId, cursor.definition.ttlMs, this.page(cursor, offset, request));
+    const page = this.page({ ...cursor, hasGivenRows: step === 0 }, offset, request);
+    return this.renewing(cursorId, cursor.definition.ttlMs, page);
   }
 
   /** Keeps a cursor from expiring while its reader is busy with `work`. */
@@ -135,12 +135,13 @@ export class Cursors {
     const { definition, checkpoint } = await this.load(cursorId, row, owner);
     const snapshot = await this.runtime.catalog.at(definition.snapshot);
     const spills = new Spills(this.runtime.blobs, spillFolder(cursorId));
-    const here = new Reader(this.runtime, { definition, snapshot, spills, checkpoint, row }).seek().checkpoint();
+    const options = underlying({ definition, snapshot, spills, checkpoint, row });
+    const here = new Reader(this.runtime, options).seek().checkpoint();
     return {
       offset: row,
       snapshot: snapshot.number,
-      checkpointBytes: Buffer.byteLength(encodeCheckpoint(here)),
-      plan: describeState(definition.plan.root, here.operators),
+      checkpointBytes: Buffer.byteLength(encodeCheckpoint((definition.explanation && checkpoint) ?? here)),
+      plan: describeState(options.definition.plan.root, here.operators),
     };
   }
 
@@ -189,13 +190,14 @@ export class Cursors {
         await this.store(cursor, spills, checkpoints);
         isStored = true;
       }
-      const token = (row: number, step = 0) => encodeToken({ cursorId: cursor.id, row, step });
       const rows = reader.row - offset;
+      const step = hasMore && rows === 0 ? (checkpoints.at(-1)?.step ?? 0) : 0;
+      const token = (row: number) => encodeToken({ cursorId: cursor.id, row, step });
       return {
         consumer,
         offset,
         rows,
-        next: hasMore ? token(reader.row, rows === 0 ? checkpoints.at(-1)?.step : 0) : null,
+        next: hasMore ? token(reader.row) : null,
         previous: offset > 0 ? token(Math.max(0, offset - request.limit)) : null,
         progress: hasMore && rows === 0 ? reader.progress : 1,
         total: request.count ? reader.total : undefined,
@@ -221,7 +223,7 @@ export class Cursors {
     const snapshot = await this.runtime.catalog.at(definition.snapshot);
     let { checkpoint } = cursor;
     for (let row = offset, attempt = 0; ; attempt++) {
-      const reader = new Reader(this.runtime, { definition, snapshot, spills, checkpoint, row, wantedRows: limit + 1 });
+      const reader = this.readerFor(cursor, { definition, snapshot, spills, checkpoint, row, wantedRows: limit + 1 });
       try {
         const counted = !request.count || (await reader.count(deadline));
         return { reader, hasMore: !counted || (await reader.read(consumer, offset + limit, deadline)) };
@@ -234,6 +236,12 @@ export class Cursors {
         reader.close();
       }
     }
+  }
+
+  private readerFor({ definition, isStored, hasGivenRows }: Cursor, options: ReaderOptions): Reading {
+    if (!definition.explanation) return new Reader(this.runtime, options);
+    const stage = hasGivenRows ? 'reported' : isStored ? 'stored' : 'opening';
+    return new ReportReader(this.runtime, options, definition.explanation, stage);
   }
 
   /** A checkpoint is stored only once its spills can be read. */

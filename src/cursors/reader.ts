@@ -26,6 +26,11 @@ export interface ReaderOptions {
   readonly wantedRows?: number;
 }
 
+/** What a page needs of a reader. */
+export type Reading = Readonly<
+  Pick<Reader, 'row' | 'total' | 'progress' | 'count' | 'read' | 'worthSaving' | 'restart' | 'close'>
+>;
+
 /** One request's work on a cursor: from a checkpoint, forward to a row, and on from there. */
 export class Reader {
   total: number | undefined;

@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 import superjson from 'superjson';
+import type { SavedAnalysis } from '../explain/analysis.js';
+import type { Explanation } from '../explain/explanation.js';
 import type { Saved } from '../operators/context.js';
 import type { ResultColumn } from '../plan/logical.js';
 import type { Plan } from '../plan/physical.js';
@@ -17,6 +19,8 @@ export interface Definition {
   /** A hash of the SQL text. */
   readonly statement: string;
   readonly plan: Plan;
+  /** If set, the cursor's rows are not the plan's, but the report of running it. */
+  readonly explanation?: Explanation;
   readonly columns: readonly ResultColumn[];
   readonly snapshot: number;
   readonly ttlMs: number;
@@ -30,6 +34,9 @@ export interface Checkpoint {
   readonly spentMs: number;
   /** With `count`: the total, or the operators that are still counting. */
   readonly count?: number | Saved;
+  /** With an explanation: the run so far, and then its report. */
+  readonly analysis?: SavedAnalysis;
+  readonly report?: readonly string[];
 }
 
 export function statementHash(sql: string): string {

@@ -7,7 +7,7 @@ export interface Position {
   /** 128 random bits, in hexadecimal. */
   readonly cursorId: string;
   readonly row: number;
-  /** Only makes the tokens of successive redirects differ, so that no client takes them for a loop. */
+  /** 0 if it came with rows. Otherwise it makes successive redirects differ, so that no client takes them for a loop. */
   readonly step: number;
 }
 

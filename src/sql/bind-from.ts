@@ -24,10 +24,19 @@ function bindTable({ binding, namedQuery }: Surroundings, node: pg.RangeVar): Re
   return relationOf({ plan: { kind: 'scan', table, columns }, columns }, node.alias, table.name);
 }
 
+function bindSource(surroundings: Surroundings, node: pg.Node, earlier: Scope): Relation {
+  if ('RangeVar' in node) return bindTable(surroundings, node.RangeVar);
+  const lateral = { ...surroundings, outer: plainClause('FROM', surroundings, earlier) };
+  if ('RangeFunction' in node) return bindFunctionRows(lateral, node.RangeFunction);
+  if (!('RangeSubselect' in node)) throw unsupported(describeKind(node).replace(/^RANGE /, ''));
+  const { subquery, alias } = node.RangeSubselect;
+  const inside = node.RangeSubselect.lateral ? lateral : surroundings;
+  return relationOf(surroundings.bindSelect(inside, selectOf(subquery)), alias);
+}
+
 /** `earlier` holds the items to the left, which a LATERAL subquery or a function may read. */
 function bindItem(surroundings: Surroundings, node: pg.Node, earlier: Scope): Relation {
-  const { binding, bindSelect } = surroundings;
-  const lateral = { ...surroundings, outer: plainClause('FROM', surroundings, earlier) };
+  const { binding } = surroundings;
   return binding.nested(locationOf(node), () => {
     if ('JoinExpr' in node) {
       const left = bindItem(surroundings, required(node.JoinExpr.larg), earlier);
@@ -35,11 +44,9 @@ function bindItem(surroundings: Surroundings, node: pg.Node, earlier: Scope): Re
       return bindJoin(surroundings, node.JoinExpr, left, bindItem(surroundings, required(node.JoinExpr.rarg), visible));
     }
     binding.countTable();
-    if ('RangeVar' in node) return bindTable(surroundings, node.RangeVar);
-    if ('RangeFunction' in node) return bindFunctionRows(lateral, node.RangeFunction);
-    if (!('RangeSubselect' in node)) throw unsupported(describeKind(node).replace(/^RANGE /, ''));
-    const { subquery, alias } = node.RangeSubselect;
-    return relationOf(bindSelect(node.RangeSubselect.lateral ? lateral : surroundings, selectOf(subquery)), alias);
+    const relation = bindSource(surroundings, node, earlier);
+    binding.onFromItem?.(relation.scope);
+    return relation;
   });
 }
 

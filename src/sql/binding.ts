@@ -4,6 +4,7 @@ import type { Snapshot } from '../storage/snapshot.js';
 import { type Decimal, whole } from '../types/decimal.js';
 import { type Condition, DogearError, limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
+import type { Scope } from './scope.js';
 
 /** What is written into a plan so that `now()` and `random()` give the same values wherever it runs. */
 export interface Circumstances {
@@ -20,6 +21,8 @@ export type Parameter = string | null | { readonly json: string };
 
 /** What binding the statements of one SQL text shares. */
 export class Binding {
+  /** Hears the names of each table, subquery or function in a FROM clause. */
+  onFromItem: ((scope: Scope) => void) | undefined;
   private randoms = 0;
   private depth = 0;
   private tables = 0;

@@ -40,6 +40,16 @@ describe.skipIf(!hasProgram('redis-server'))('across processes', () => {
       await dogear.delete(`/v1/cursors/${(await open(sort, 1)).body.next_cursor}`).expect(204);
       await dogear.query(sort, { limit: 1, ttl_s: 1 }).expect(200);
     };
+    const explanations = async () => {
+      await dogear.query(`EXPLAIN ${sort}`, { limit: 1, ttl_s: 1 }).expect(200);
+      await dogear.query('EXPLAIN ANALYZE SELECT id FROM big ORDER BY -id').expect(200);
+      await dogear.query(`EXPLAIN ANALYZE SELECT 1 / id FROM (${sort}) sorted`).expect(400);
+      await dogear.query(`EXPLAIN (TRACE) ${sort}`, { limit: 1, ttl_s: 1 }).expect(200);
+      await dogear.query(`EXPLAIN ANALYZE ${sort}`, { wait_ms: 0, ttl_s: 1 }).expect(303);
+      const pages = await dogear.follow(dogear.query(`EXPLAIN ANALYZE ${sort}`, { wait_ms: 0, limit: 5 }));
+      await dogear.delete(`/v1/cursors/${pages[0].body.next_cursor}`).expect(204);
+    };
+    await Promise.all(range(0, 5).map(explanations));
     for (let round = 0; round < 20; round++) await Promise.all(range(0, 10).map(mixture));
     const { service, stop } = await startInstance({ data: dogear.data, redis: dogear.redis.url });
     onTestFinished(stop);

@@ -1,0 +1,25 @@
+import { explain, reportColumn, reportPlan } from '../explain/explanation.js';
+import { planReport } from '../explain/plan-report.js';
+import { withUniqueNames } from '../formats/result-format.js';
+import { planQuery } from '../optimizer/optimize.js';
+import type { Budgets } from '../plan/budgets.js';
+import { bindRequest } from '../sql/bind-query.js';
+import type { Parameter } from '../sql/binding.js';
+import type { Snapshot } from '../storage/snapshot.js';
+import type { Definition } from './stored-forms.js';
+
+/** The part of a cursor's definition that its SQL decides. An EXPLAIN that runs nothing is a list of values. */
+export function planRequest(
+  sql: string,
+  parameters: readonly Parameter[],
+  snapshot: Snapshot,
+  budgets: Budgets,
+): Pick<Definition, 'plan' | 'columns' | 'explanation'> {
+  const bound = bindRequest(sql, parameters, snapshot);
+  if (!('options' in bound)) return { plan: planQuery(bound, budgets), columns: withUniqueNames(bound.columns) };
+  const { options } = bound;
+  const explained = explain(bound, budgets);
+  const columns = [reportColumn(options)];
+  if (options.analyze || options.trace) return { ...explained, columns };
+  return { plan: reportPlan(planReport(explained.explanation), options, budgets), columns };
+}

@@ -1,0 +1,207 @@
+import { conjuncts } from '../expressions/expression.js';
+import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
+import type {
+  AggregateNode,
+  JoinNode,
+  KeyedCall,
+  NodeId,
+  PlanNode,
+  ScanNode,
+  SortNode,
+  WindowNode,
+} from '../plan/physical.js';
+import type { FrameBound } from '../plan/window.js';
+import type { SortKey } from '../vector/sort.js';
+import { expressionText, identifier, literalText } from './expression-text.js';
+
+type Names = readonly string[];
+
+/** Shown under an operator's line. An empty or undefined one is left out. */
+export type Properties = Readonly<Record<string, string | number | Names | undefined>>;
+
+export interface Description {
+  /** The operator's kind, unless given. */
+  readonly title?: string;
+  /** What the title says, as fields for JSON. */
+  readonly fields?: Readonly<Record<string, string>>;
+  readonly properties?: Properties;
+  /** Whether it reads all its input before it gives a row. */
+  readonly isBreaker?: boolean;
+  /** How those above it refer to its columns. */
+  readonly columns: Names;
+}
+
+/** The names that a physical plan does not hold. */
+export interface Naming {
+  /** The node's name in the query, and those of the columns that it makes, where the query gave it one. */
+  source(node: PlanNode): { readonly alias?: string; readonly columns: readonly (string | undefined)[] };
+  /** A spool or recursion that was described earlier. */
+  spool(id: NodeId): { readonly name: string; readonly columns: Names };
+  spoolName(id: NodeId): string;
+}
+
+function pick(names: Names, positions: readonly number[]): string[] {
+  return positions.map((position) => names[position]);
+}
+
+function sortKeys(keys: readonly SortKey[], names: Names): string[] {
+  return keys.map(({ column, descending, nullsFirst }) => {
+    const nulls = nullsFirst === descending ? '' : ` NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
+    return `${names[column]}${descending ? ' DESC' : ''}${nulls}`;
+  });
+}
+
+function aggregateText(kind: AccumulatorKind, argument = '*'): string {
+  return `${kind.endsWith(' sum') ? 'sum' : kind.replaceAll(' ', '_')}(${argument})`;
+}
+
+function describeScan(node: ScanNode, naming: Naming): Description {
+  const { alias = node.table, columns } = naming.source(node);
+  const bounds = node.bounds.map((bound) => {
+    const test =
+      'value' in bound
+        ? `${bound.test} ${literalText(bound.value.text, bound.value.type)}`
+        : `IS ${bound.test.toUpperCase()}`;
+    return `${columns[bound.column] ?? ''} ${test}`;
+  });
+  return {
+    title: `Scan on ${identifier(node.table)}${alias === node.table ? '' : ` ${identifier(alias)}`}`,
+    fields: { 'Relation Name': node.table, Alias: alias },
+    properties: { 'Scan Direction': node.backward && 'Backward', 'Segment Filter': bounds },
+    columns: pick(columns as Names, node.columns),
+  };
+}
+
+function describeSort({ keys, top, groups, output }: SortNode, input: Names): Description {
+  const names = sortKeys(keys, input);
+  const keyCount = groups?.keyCount ?? 0;
+  return {
+    properties: {
+      'Group Key': names.slice(0, keyCount),
+      'Sort Key': names.slice(keyCount),
+      [groups?.withTies ? 'Top With Ties' : 'Top']: top,
+    },
+    isBreaker: true,
+    columns: pick(input, output),
+  };
+}
+
+function describeAggregate({ keyCount, aggregates }: AggregateNode, input: Names): Description {
+  const keys = input.slice(0, keyCount);
+  const calls = aggregates.map(({ kind, column }) => aggregateText(kind, column === null ? undefined : input[column]));
+  return { properties: { 'Group Key': keys, Aggregates: calls }, isBreaker: true, columns: [...keys, ...calls] };
+}
+
+function describeJoin({ type, condition, output, inputs }: JoinNode, left: Names, right: Names): Description {
+  const names = [...left, ...right];
+  const parts = conjuncts(condition).map((part) => expressionText(part, names));
+  const keyCount = inputs[0].kind === 'Partition' ? inputs[0].keys.length : 0;
+  const joinType = type[0].toUpperCase() + type.slice(1);
+  return {
+    title: `HashJoin (${type})`,
+    fields: { 'Join Type': joinType },
+    properties: {
+      'Hash Cond': parts.slice(0, keyCount).join(' AND '),
+      'Join Filter': parts.slice(keyCount).join(' AND '),
+    },
+    columns: pick([...names, `matched(${parts.join(' AND ')})`], output),
+  };
+}
+
+function boundText(bound: FrameBound, side: 'PRECEDING' | 'FOLLOWING', names: Names): string {
+  if (bound.kind === 'range') return `VALUE ${expressionText(bound.limit, names)}`;
+  if (!('offset' in bound)) return bound.kind === 'partition' ? `UNBOUNDED ${side}` : 'CURRENT GROUP';
+  const offset = expressionText(bound.offset, names);
+  if (offset === '0' || offset === '-0') return bound.kind === 'rows' ? 'CURRENT ROW' : 'CURRENT GROUP';
+  return `${offset.replace(/^-/, '')} ${bound.kind.toUpperCase()} ${offset.startsWith('-') ? 'PRECEDING' : 'FOLLOWING'}`;
+}
+
+function overText(call: KeyedCall, keys: readonly SortKey[], names: Names): string {
+  const clause = (words: string, some: readonly SortKey[]) =>
+    some.length > 0 ? [`${words} ${sortKeys(some, names).join(', ')}`] : [];
+  const parts = [
+    ...clause('PARTITION BY', keys.slice(0, call.partitionKeys)),
+    ...clause('ORDER BY', keys.slice(call.partitionKeys, call.peerKeys)),
+  ];
+  if ('frame' in call) {
+    const { start, end, exclude } = call.frame;
+    const isDefault =
+      start.kind === 'partition' &&
+      (end.kind === 'peers' || (end.kind === 'partition' && call.peerKeys === call.partitionKeys));
+    if (!isDefault)
+      parts.push(`BETWEEN ${boundText(start, 'PRECEDING', names)} AND ${boundText(end, 'FOLLOWING', names)}`);
+    if (exclude) parts.push(`EXCLUDE ${exclude.toUpperCase()}`);
+  }
+  return `OVER (${parts.join(' ')})`;
+}
+
+function describeWindow({ calls, keys, output }: WindowNode, input: Names): Description {
+  const texts = calls.map((call) => {
+    const args = call.args.map((arg) => expressionText(arg, input));
+    return call.name === 'aggregate' ? aggregateText(call.kind, args.at(0)) : `${call.name}(${args.join(', ')})`;
+  });
+  return {
+    properties: { Functions: calls.map((call, at) => `${texts[at]} ${overText(call, keys, input)}`) },
+    isBreaker: true,
+    columns: pick([...input, ...texts], output),
+  };
+}
+
+/** What EXPLAIN says of a node, given the columns of each of its inputs. */
+export function describeNode(node: PlanNode, inputs: readonly Names[], naming: Naming): Description {
+  const [input] = inputs;
+  switch (node.kind) {
+    case 'Scan':
+      return describeScan(node, naming);
+    case 'Values': {
+      const { alias, columns } = naming.source(node);
+      return {
+        title: alias && `Values ${identifier(alias)}`,
+        columns: node.types.map((_, at) => columns[at] ?? `column${at + 1}`),
+      };
+    }
+    case 'Filter':
+      return { properties: { Filter: expressionText(node.predicate, input) }, columns: pick(input, node.output) };
+    case 'Project': {
+      const columns = node.expressions.map((expression) => expressionText(expression, input));
+      return { properties: { Computes: columns.filter((_, at) => node.expressions[at].kind !== 'column') }, columns };
+    }
+    case 'Limit':
+      return { properties: { Offset: node.offset || undefined, Count: node.count ?? undefined }, columns: input };
+    case 'Sort':
+    case 'TopK':
+      return describeSort(node, input);
+    case 'Aggregate':
+    case 'Distinct':
+      return describeAggregate(node, input);
+    case 'Partition':
+      return { isBreaker: true, columns: [...input, 'hash'] };
+    case 'HashJoin':
+      return describeJoin(node, input, inputs[1]);
+    case 'Expand': {
+      const calls = node.calls.map(({ name, args }) => `${name}(${pick(input, args).join(', ')})`);
+      const { columns } = naming.source(node);
+      const nameOf = (position: number) => input.at(position) ?? columns[position] ?? calls.join(', ');
+      return { properties: { Functions: calls }, columns: node.output.map(nameOf) };
+    }
+    case 'Window':
+      return describeWindow(node, input);
+    case 'Append':
+    case 'With':
+      return { columns: input };
+    case 'Spool':
+      return { title: `Spool ${naming.spoolName(node.id)}`.trim(), isBreaker: true, columns: input };
+    case 'SpoolScan': {
+      const spool = naming.spool(node.spool);
+      const { alias, columns } = naming.source(node);
+      return {
+        title: `SpoolScan on ${spool.name}${alias ? ` ${identifier(alias)}` : ''}`,
+        columns: node.output.map((position) => columns[position] ?? spool.columns[position]),
+      };
+    }
+    case 'Recursive': {
+      const { columns } = naming.source(node);
+      return { title: `Recursive ${naming.spoolName(node.id)}`, columns: input.map((name, at) => columns[at] ?? name) };
+    }
+  }
+}
