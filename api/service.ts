@@ -106,7 +106,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   // Half the memory is caches: half of that the main thread's, and the rest the workers'. The other half is for tasks.
   const workers =
     threads > 0 ? startWorkerThreads(threads, { data, cacheBytes: memoryBytes / 4 / threads }) : undefined;
-  const budgets = { ...budgetsFor(memoryBytes / 2 / Math.max(1, threads)), ...options.budgets };
+  const budgets = { ...budgetsFor(memoryBytes / 2 / Math.max(1, threads), Math.max(1, threads)), ...options.budgets };
   const runtime = {
     blobs,
     catalog,

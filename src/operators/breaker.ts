@@ -145,8 +145,9 @@ export abstract class Breaker<
   }
 
   private get partialTasks(): ReturnType<typeof groupMorsels> {
-    const wanted = this.context.budgets.taskRows * (this.reduces ? 4 : 1);
-    return (this.plannedTasks ??= groupMorsels(this.inputs[0].operator.morsels(), wanted));
+    const { taskRows, threads } = this.context.budgets;
+    const most = taskRows * (this.reduces ? 4 : 1);
+    return (this.plannedTasks ??= groupMorsels(this.inputs[0].operator.morsels(), most, threads, taskRows / 4));
   }
 
   private partialSpill(task: number, part: number): string {

@@ -12,13 +12,22 @@ export interface Assignment {
   readonly resume: Saved | null;
 }
 
-/** Consecutive morsels, in groups of at least `wanted` source rows. */
-export function groupMorsels(sizes: readonly number[], wanted: number): { morsels: MorselRange; rows: number }[] {
+/** Consecutive morsels, in groups of about equal rows. There are enough for `most` rows each, in multiples of `multiple`. */
+export function groupMorsels(
+  sizes: readonly number[],
+  most: number,
+  multiple = 1,
+  least = 1,
+): { morsels: MorselRange; rows: number }[] {
+  let left = sizes.reduce((sum, size) => sum + size, 0);
+  let count = Math.min(Math.ceil(left / most / multiple) * multiple, Math.floor(left / least));
   const groups = [];
-  for (let first = 0, end = 0; first < sizes.length; first = end) {
-    let rows = 0;
-    while (end < sizes.length && rows < wanted) rows += sizes[end++];
+  for (let first = 0, end = 0; first < sizes.length; first = end, count--) {
+    const wanted = count > 1 ? left / count : Infinity;
+    let rows = sizes[end++];
+    while (end < sizes.length && rows + sizes[end] / 2 < wanted) rows += sizes[end++];
     groups.push({ morsels: [first, end] as const, rows });
+    left -= rows;
   }
   return groups;
 }

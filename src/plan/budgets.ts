@@ -6,6 +6,8 @@ export interface Budgets {
   readonly batchRows: number;
   /** Source rows for one task that keeps all its rows. One that reduces them gets four times as many. */
   readonly taskRows: number;
+  /** Tasks come in multiples of this, so that no thread waits long for the last. */
+  readonly threads: number;
   /** A task that has gathered this much ends, and another goes on from there. */
   readonly taskBytes: number;
   /** So does one that has looked at this many rows, as a join can without finding any. */
@@ -24,12 +26,13 @@ export interface Budgets {
 const MB = 2 ** 20;
 
 /** For a process whose threads each have `bytes` to work in. */
-export function budgetsFor(bytes: number): Budgets {
+export function budgetsFor(bytes: number, threads = 1): Budgets {
   const share = (fraction: number, most: number) => Math.floor(Math.max(MB, Math.min(bytes * fraction, most)));
   const taskBytes = share(1 / 6, 16 * MB);
   return {
     batchRows: 4096,
     taskRows: 2 ** 18,
+    threads,
     taskBytes,
     taskWork: 2 ** 22,
     blockBytes: Math.floor(taskBytes / 512),

@@ -82,6 +82,8 @@ export interface PartitionNode extends Node<'Partition'> {
   readonly keys: readonly number[];
   /** The keys in which NULL matches NULL. */
   readonly nullSafe: readonly number[];
+  /** Whether its input is expected to have few rows, however many it reads. */
+  readonly isSmall: boolean;
   /** Whether the join returns this side's rows even when they match nothing. */
   readonly preserved: boolean;
 }

@@ -38,6 +38,7 @@ export const BUDGETS = budgetsFor(2 ** 28);
 export const TINY_BUDGETS: Budgets = {
   batchRows: 3,
   taskRows: 4,
+  threads: 3,
   taskBytes: 160,
   taskWork: 24,
   blockBytes: 48,

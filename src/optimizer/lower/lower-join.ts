@@ -14,6 +14,8 @@ import { type JoinKey, splitCondition } from '../join-keys.js';
 import { byPosition, ExpressionList, type Lowered, type Lowerer, references } from './lowered.js';
 import { traceToScan } from './sieves.js';
 
+const SMALL_ROWS = 500_000;
+
 /** A key is sifted if it is likely to drop the rest of the left rows by itself. */
 const MOST_MATCHING = 0.7;
 
@@ -43,6 +45,7 @@ export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: Rea
       nullSafe: positions.filter((position) =>
         positions.every((other, key) => other !== position || keys[key].nullSafe),
       ),
+      isSmall: estimate(side).rows <= SMALL_ROWS,
       preserved: at === 0 ? keepsLeft : join.type === 'full',
     } satisfies PlanNode;
     return { node, ids: [...columns.ids, -1] };
