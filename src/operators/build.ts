@@ -7,6 +7,9 @@ import { Filter } from './filter.js';
 import { HashJoin } from './hash-join.js';
 import { Limit } from './limit.js';
 import { Input, type Operator } from './operator.js';
+import { AlignedScan } from './ordered/aligned-scan.js';
+import { MergeJoin } from './ordered/merge-join.js';
+import { StreamAggregate } from './ordered/stream-aggregate.js';
 import { Partition } from './partition.js';
 import { Project } from './project.js';
 import { Recursive } from './recursive.js';
@@ -21,7 +24,7 @@ function createOperator(node: PlanNode, context: Context): Operator {
   const inputs = node.inputs.map((input) => buildOperators(input, context));
   switch (node.kind) {
     case 'Scan':
-      return new Scan(node, inputs, context);
+      return new (node.alignedOn === undefined ? Scan : AlignedScan)(node, inputs, context);
     case 'Values':
       return new Values(node, inputs, context);
     case 'Filter':
@@ -36,6 +39,10 @@ function createOperator(node: PlanNode, context: Context): Operator {
     case 'Aggregate':
     case 'Distinct':
       return new Aggregate(node, inputs, context);
+    case 'StreamAggregate':
+      return new StreamAggregate(node, inputs, context);
+    case 'MergeJoin':
+      return new MergeJoin(node, inputs, context);
     case 'Partition':
       return new Partition(node, inputs, context);
     case 'HashJoin':

@@ -65,6 +65,8 @@ export abstract class Operator<Node extends PlanNode = PlanNode, State extends o
 export class Input {
   /** How many rows the consumer has taken. */
   rows = 0;
+  /** An earlier position, which is saved instead while the consumer still needs the rows taken since. */
+  pinned: Saved | undefined;
   /** Rows taken from the held batch; or with none held, rows to drop from the batches to come. */
   private used = 0;
   private held: { rest: Batch; readonly before: Saved } | undefined;
@@ -74,7 +76,7 @@ export class Input {
   /** The next rows, which stay there until `take` is called. */
   peek(): Step {
     if (this.held) return this.held.rest;
-    const before = this.save();
+    const before = this.position();
     const step = this.operator.next();
     if (step.kind !== 'batch') return step;
     if (step.length <= this.used) {
@@ -104,6 +106,10 @@ export class Input {
   }
 
   save(): Saved {
+    return this.pinned ?? this.position();
+  }
+
+  private position(): Saved {
     if (!this.held)
       return [this.rows, this.used, this.operator.state, ...this.operator.inputs.map((input) => input.save())];
     const [, , ...before] = this.held.before;

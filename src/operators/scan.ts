@@ -50,7 +50,7 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
   protected readonly sizesAreExact = true;
   private readonly keyRanges: { readonly position: number; readonly keys: KeyRange }[] = [];
 
-  private get pruned(): Pruned {
+  protected get pruned(): Pruned {
     const { node } = this;
     let pruned = prunedByNode.get(node);
     if (!pruned) {

@@ -1,4 +1,5 @@
-import { asEquality, type Expression, readsAny, readsOnly } from '../expressions/expression.js';
+import { asEquality, conjuncts, type Expression, readsAny, readsOnly } from '../expressions/expression.js';
+import { type LogicalOf, outputIds } from '../plan/logical.js';
 
 export interface JoinKey {
   /** A value of the left side, then one of the right. */
@@ -30,4 +31,13 @@ export function splitCondition(
 ): { keys: JoinKey[]; residual: Expression[] } {
   const found = predicates.map((predicate) => joinKey(predicate, left, right));
   return { keys: found.filter((key) => key !== undefined), residual: predicates.filter((_, at) => !found[at]) };
+}
+
+/** Each key of a join, with its place among the conjuncts of the condition. */
+export function keysOfJoin({ left, right, condition }: LogicalOf<'join'>): (JoinKey & { readonly at: number })[] {
+  const [leftIds, rightIds] = [left, right].map(outputIds);
+  return conjuncts(condition).flatMap((predicate, at) => {
+    const key = joinKey(predicate, leftIds, rightIds);
+    return key ? [{ ...key, at }] : [];
+  });
 }

@@ -3,7 +3,6 @@ import type { Logical, Query } from '../plan/logical.js';
 import type { Plan } from '../plan/physical.js';
 import { transformPlans } from '../plan/traverse.js';
 import { decorrelate } from './decorrelate/decorrelate.js';
-import { dropSorts } from './drop-sorts.js';
 import { groupEarly } from './group-early.js';
 import { inlineShared } from './inline-shared.js';
 import { limitWindows } from './limit-windows.js';
@@ -11,6 +10,7 @@ import type { Observer } from './lower/lowered.js';
 import { lower } from './lower/lowering.js';
 import { narrowComparisons } from './narrow-comparisons.js';
 import { orderConjuncts } from './order-conjuncts.js';
+import { useKnownOrder } from './order/use-known-order.js';
 import { orderJoins } from './order-joins.js';
 import { pushFilters } from './push-filters.js';
 import { pushLimits } from './push-limits.js';
@@ -20,7 +20,7 @@ import { useTopK } from './use-top-k.js';
 
 export type Rule = (plan: Logical) => Logical;
 
-/** In order. Each is optional: a plan gives the same rows without it. Those that rely on known order come last. */
+/** In order. Each is optional: a plan gives the same rows without it. The use of known order stays last. */
 export const RULES: readonly Rule[] = [
   inlineShared,
   narrowComparisons,
@@ -33,7 +33,7 @@ export const RULES: readonly Rule[] = [
   pushLimits,
   useTopK,
   limitWindows,
-  dropSorts,
+  useKnownOrder,
 ];
 
 /** Applies a rule to the plan and to each shared plan in it. Only inlining looks at them all together. */

@@ -5,9 +5,12 @@ import { mapInputs } from '../plan/traverse.js';
 import { type Estimate, estimate, estimateFilter, estimateJoin } from './estimate.js';
 import { JoinGraph, type JoinInput, startsJoinGroup } from './join-graph.js';
 import type { JoinKey } from './join-keys.js';
+import { storedOrderOf } from './order/known-order.js';
+import { isMergeJoin } from './order/merge-join.js';
+import { useKnownOrder } from './order/use-known-order.js';
 
-/** What each row costs that probes a table, is put in one, or comes out of a join. */
-const COST = { probe: 1, build: 10, result: 2 };
+/** What each row costs that probes a table, is put in one, is on the right of a merge, or comes out of a join. */
+const COST = { probe: 1, build: 10, merge: 1.5, result: 2 };
 
 /** Up to this many inputs, every order without a needless cross product is tried. */
 const MOST_EXHAUSTIVE = 9;
@@ -18,6 +21,8 @@ interface Tree extends Estimate {
   readonly cost: number;
   readonly through?: JoinInput['through'];
   readonly build: () => Logical;
+  /** What the use of known order will make of it, unless it has a hash join. */
+  readonly ordered?: Logical;
 }
 
 /** A predicate with the inputs that it reads, and for an equality those that each side reads. */
@@ -28,6 +33,19 @@ interface Edge {
 }
 
 const covers = (members: bigint, wanted: bigint) => (members & wanted) === wanted;
+
+/** The join that `over` makes, perhaps under a filter, if it will be a merge join. */
+function asMerge(
+  left: Logical | undefined,
+  right: Logical | undefined,
+  keys: readonly JoinKey[],
+  over: (left: Logical, right: Logical) => Logical,
+): Logical | undefined {
+  if (!left || !right || !keys.some(({ sides }) => storedOrderOf(left, sides[0]) && storedOrderOf(right, sides[1])))
+    return undefined;
+  const plan = useKnownOrder(over(left, right));
+  return isMergeJoin(plan.kind === 'filter' ? plan.input : plan) ? plan : undefined;
+}
 
 class Search {
   private readonly owners = new Map<number, bigint>();
@@ -52,7 +70,7 @@ class Search {
         input,
         own.map(({ predicate }) => predicate),
       );
-      return { ...estimate(plan), members, cost: 0, through, build: () => plan };
+      return { ...estimate(plan), members, cost: 0, through, build: () => plan, ordered: useKnownOrder(plan) };
     });
   }
 
@@ -95,14 +113,18 @@ class Search {
     const predicates = ready.map(({ predicate }) => predicate);
     const result = estimateJoin(right.through?.type ?? 'inner', left, right, keys, residual);
     const probes = keys.length > 0 ? left.rows : left.rows * right.rows;
+    const over = (first: Logical, second: Logical): Logical =>
+      right.through
+        ? filtered({ ...right.through, left: first, right: second }, predicates)
+        : joined('inner', first, second, logical('and', predicates));
+    const ordered = asMerge(left.ordered, right.ordered, keys, over);
+    const rightCost = right.rows * (ordered ? COST.merge : COST.build);
     return {
       ...(own ? estimateFilter(result, predicates) : result),
       members,
-      cost: left.cost + right.cost + probes * COST.probe + right.rows * COST.build + result.rows * COST.result,
-      build: () =>
-        right.through
-          ? filtered({ ...right.through, left: left.build(), right: right.build() }, predicates)
-          : joined('inner', left.build(), right.build(), logical('and', predicates)),
+      cost: left.cost + right.cost + probes * COST.probe + rightCost + result.rows * COST.result,
+      build: () => over(left.build(), right.build()),
+      ordered,
     };
   }
 

@@ -4,6 +4,8 @@ import { joined, type Logical, outputIds, outputOf, projected, share } from '../
 import { callsRandom, mapInputs } from '../plan/traverse.js';
 import { estimate } from './estimate.js';
 import { splitCondition } from './join-keys.js';
+import { isMergeJoin } from './order/merge-join.js';
+import { useKnownOrder } from './order/use-known-order.js';
 import { cannotFail } from './predicates.js';
 
 /** A smaller right side is not worth a second pass over the left. */
@@ -44,6 +46,8 @@ function originOf(plan: Logical, values: readonly Expression[]): Origin {
 export function reduceBuildSides(plan: Logical): Logical {
   const node = mapInputs(plan, reduceBuildSides);
   if (node.kind !== 'join' || node.type === 'full' || callsRandom(node.right)) return node;
+  // A merge join builds nothing, and passes over the right side's segments that the left has no keys in.
+  if (isMergeJoin(useKnownOrder(node))) return node;
   const { keys: all } = splitCondition(conjuncts(node.condition), outputIds(node.left), outputIds(node.right));
   const keys = all.filter(({ sides, nullSafe }) => !nullSafe && sides.every(cannotFail));
   if (keys.length === 0) return node;

@@ -23,6 +23,7 @@ function sameCount(node: PlanNode): PlanNode {
     case 'Filter':
     case 'Expand':
     case 'HashJoin':
+    case 'MergeJoin':
       return { ...node, types: [], output: [] };
     default:
       return node;

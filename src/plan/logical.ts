@@ -34,6 +34,12 @@ export interface Branch {
   readonly ids: readonly number[];
 }
 
+/** Which of a node's keys ascends, and the position of that column in its table: for a join, the right side's. */
+export interface AscendingKey {
+  readonly key: number;
+  readonly column: number;
+}
+
 interface Joining<Kind, Type> {
   readonly kind: Kind;
   readonly type: Type;
@@ -66,6 +72,7 @@ export type Logical =
       readonly input: Logical;
       readonly keys: readonly Computed[];
       readonly aggregates: readonly AggregateCall[];
+      readonly streams?: AscendingKey;
     }
   /** Adds the calls' columns. Ties keep their order. With `top`, only so many rows of each partition are needed. */
   | {
@@ -93,8 +100,8 @@ export type Logical =
       readonly columns: readonly Attribute[];
       readonly branches: readonly Branch[];
     }
-  /** The left side streams, and the right side is the hash table. */
-  | Joining<'join', JoinType>
+  /** The left side streams, and the right side is the hash table, unless the join `merges` them. */
+  | (Joining<'join', JoinType> & { readonly merges?: AscendingKey })
   /** A join whose right side reads the left row. Its result matters only for left rows that pass `guard`. */
   | (Joining<'apply', 'inner' | 'left' | 'mark'> & { readonly guard?: Expression });
 

@@ -36,6 +36,8 @@ export interface ScanNode extends Node<'Scan'> {
   readonly bounds: readonly Bound[];
   /** From the last row to the first. */
   readonly backward?: true;
+  /** An ascending column of the table, whose equal values stay in one morsel. */
+  readonly alignedOn?: number;
 }
 
 export interface ValuesNode extends Node<'Values'> {
@@ -75,6 +77,22 @@ export interface SortNode extends Node<'Sort' | 'TopK'> {
 export interface AggregateNode extends Node<'Aggregate' | 'Distinct'> {
   readonly keyCount: number;
   readonly aggregates: readonly { readonly kind: AccumulatorKind; readonly column: number | null }[];
+}
+
+/** An aggregate whose input ascends in one of the keys, and has morsels that are aligned on it. */
+export interface StreamAggregateNode extends Node<'StreamAggregate'>, Pick<AggregateNode, 'keyCount' | 'aggregates'> {
+  readonly ascendingKey: number;
+}
+
+/**
+ * Each input ascends in its one of `keys`, and the right's morsels are aligned on it. `condition` is what the pairs with
+ * equal keys must meet. It and `output` see both inputs' columns side by side, and after them a mark join's mark.
+ */
+export interface MergeJoinNode extends Node<'MergeJoin'> {
+  readonly type: JoinType;
+  readonly keys: readonly [number, number];
+  readonly condition: Expression;
+  readonly output: readonly number[];
 }
 
 /** One side of a join. It returns its input's columns and then the hash of its keys. */
@@ -147,6 +165,8 @@ export type PlanNode =
   | LimitNode
   | SortNode
   | AggregateNode
+  | StreamAggregateNode
+  | MergeJoinNode
   | PartitionNode
   | JoinNode
   | ExpandNode

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { dropSorts } from '../../src/optimizer/drop-sorts.js';
-import { type Rule, RULES } from '../../src/optimizer/optimize.js';
+import { RULES } from '../../src/optimizer/optimize.js';
+import { useKnownOrder } from '../../src/optimizer/order/use-known-order.js';
 import type { PlanNode } from '../../src/plan/physical.js';
 import type { Snapshot } from '../../src/storage/snapshot.js';
 import { longestRuns } from '../../src/storage/table-order.js';
@@ -10,8 +10,7 @@ import { answerOf, unordered } from '../support/answers.js';
 import { define, Engine } from '../support/engine.js';
 import { checkEveryMode, loadTables } from '../support/modes.js';
 
-const ORDER_RULES: readonly Rule[] = [dropSorts];
-const OTHER_RULES = RULES.filter((rule) => !ORDER_RULES.includes(rule));
+const OTHER_RULES = RULES.filter((rule) => rule !== useKnownOrder);
 
 let engine: Engine;
 beforeAll(async () => {
@@ -69,6 +68,18 @@ describe('the plan', () => {
     ['SELECT * FROM head ORDER BY day DESC, id DESC LIMIT 3', 'Limit(backward head)'],
     ['SELECT * FROM (SELECT * FROM head ORDER BY x LIMIT 5) h ORDER BY x, id', 'TopK(head)'],
     ['SELECT rank() OVER (ORDER BY x) FROM head ORDER BY x', 'Window(Sort(head))'],
+    ['SELECT id, sum(x) FROM line WHERE x > 1 GROUP BY id ORDER BY id', 'StreamAggregate(Filter(line))'],
+    ['SELECT DISTINCT x, id FROM line', 'StreamAggregate(line)'],
+    ['SELECT note, x FROM head h WHERE EXISTS (SELECT FROM line WHERE id = h.id)', 'MergeJoin(head, line)'],
+    ['SELECT * FROM head h JOIN line l ON l.id = h.id AND l.x < h.x ORDER BY h.id', 'MergeJoin(line, head)'],
+    [
+      'SELECT h.id, count(l.x) FROM head h LEFT JOIN line l USING (id) GROUP BY 1',
+      'StreamAggregate(MergeJoin(head, line))',
+    ],
+    [
+      'SELECT * FROM head LEFT JOIN (SELECT id, max(x) FROM line GROUP BY 1) l USING (id)',
+      'MergeJoin(head, StreamAggregate(line))',
+    ],
   ])('of %s is %s', (sql, expected) => {
     expect(planned(sql, OTHER_RULES)).not.toBe(expected);
     expect(planned(sql)).toBe(expected);
@@ -84,6 +95,15 @@ describe('the plan', () => {
     'SELECT * FROM (SELECT nullif(x, 1) y FROM head ORDER BY 1 LIMIT 5) h ORDER BY y NULLS FIRST',
     'SELECT x FROM (SELECT x, rank() OVER (ORDER BY x) FROM head) h ORDER BY x',
     'SELECT * FROM head JOIN line USING (x) ORDER BY head.id',
+    'SELECT x, count(*) FROM line GROUP BY x',
+    'SELECT id, count(*) FROM flat GROUP BY id',
+    "SELECT day, string_agg(note, '') FROM head GROUP BY day",
+    'SELECT id, sum(random()) FROM line GROUP BY id',
+    'SELECT DISTINCT id FROM (SELECT id FROM line LIMIT 9) l',
+    'SELECT * FROM head FULL JOIN line USING (id)',
+    'SELECT * FROM head LEFT JOIN flat USING (id)',
+    'SELECT * FROM head JOIN line ON head.id = line.x',
+    "SELECT * FROM line LEFT JOIN (SELECT id, note || '!' FROM head) h USING (id)",
   ])('of %s gains nothing from known order', (sql) => expect(planned(sql)).toBe(planned(sql, OTHER_RULES)));
 });
 
@@ -117,7 +137,7 @@ describe('on random ascending tables, known order changes no answer', () => {
   const source = (name: string) => filter.map((predicate) => `(SELECT * FROM ${name} WHERE ${predicate}) ${name}`);
   const queries = fc
     .tuple(source('a'), source('b'))
-    .chain(([a]) =>
+    .chain(([a, b]) =>
       fc.constantFrom(
         `SELECT * FROM ${a} ORDER BY k`,
         `SELECT * FROM ${a} ORDER BY k, v`,
@@ -125,6 +145,19 @@ describe('on random ascending tables, known order changes no answer', () => {
         `SELECT * FROM ${a} ORDER BY k DESC`,
         `SELECT * FROM ${a} ORDER BY k DESC, id DESC LIMIT 9 OFFSET 2`,
         `SELECT id, rank() OVER (PARTITION BY v ORDER BY k) FROM ${a} ORDER BY v, k, id`,
+        `SELECT k, count(*), count(v), sum(v / 4::float8), avg(v), min(t) FROM ${a} GROUP BY k ORDER BY k`,
+        `SELECT DISTINCT t, k FROM ${a}`,
+        `SELECT k, count(DISTINCT v) FROM ${a} GROUP BY k HAVING count(*) > 1`,
+        `SELECT * FROM ${a} JOIN ${b} ON a.k = b.k ORDER BY a.id, b.id`,
+        `SELECT * FROM ${a} JOIN ${b} ON a.k = b.k AND a.v = b.v`,
+        `SELECT * FROM ${a} LEFT JOIN ${b} ON a.k = b.k AND a.v < b.v`,
+        `SELECT b.k FROM ${a} LEFT JOIN ${b} ON a.k = b.k ORDER BY 1 NULLS FIRST`,
+        `SELECT * FROM ${a} WHERE EXISTS (SELECT FROM ${b} WHERE a.k = b.k AND a.v <> b.v) ORDER BY id`,
+        `SELECT * FROM ${a} WHERE NOT EXISTS (SELECT FROM ${b} WHERE a.k = b.k)`,
+        `SELECT id, EXISTS (SELECT FROM ${b} WHERE a.k = b.k AND a.v < b.v) FROM ${a}`,
+        `SELECT id, (SELECT sum(v) FROM ${b} WHERE a.k = b.k) FROM ${a}`,
+        `SELECT a.id, sum(b.v), count(*) FROM ${a} JOIN ${b} ON a.k = b.k GROUP BY a.id`,
+        `SELECT a.id, b.id, c.id FROM ${a} JOIN ${b} ON a.k = b.k JOIN a c ON c.k = b.k AND c.v > a.v`,
       ),
     );
 

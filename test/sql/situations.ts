@@ -14,6 +14,8 @@ const SITUATIONS: Record<PlanNode['kind'], string[]> = {
   TopK: ['waiting', 'partial', 'unfinished task', 'merge', 'output'],
   Aggregate: BREAKER,
   Distinct: BREAKER,
+  StreamAggregate: ['running', 'part-used batch'],
+  MergeJoin: ['running', 'inside a probe row', 'matched row', 'part-used batch'],
   Partition: ['waiting', 'partial', 'unfinished task', 'output'],
   HashJoin: ['build', 'probe', 'unmatched', 'inside a probe row', 'later slice', 'matched row', 'part-used batch'],
   Expand: ['running', 'inside an input row', 'part-used batch'],

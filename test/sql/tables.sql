@@ -53,6 +53,13 @@ INSERT INTO orders VALUES (1, 1, 10.00, 0.1, '2024-01-01', 'pen'), (2, 2, 25.50,
   (15, 1, 10.00, 0.4, '2024-04-01', 'pen'), (16, 1, 5.55, 0.8, '2024-04-02', 'ink'),
   (17, 1, 31.00, 2.2, '2024-04-02', 'lamp'), (18, 3, NULL, 1.3, '2024-05-20', 'pad');
 
+-- In the order of `orders`. Some orders have no parcel, and one has more than two small segments of them.
+CREATE TABLE parcels (id bigint, code text, grams integer, fee numeric);
+INSERT INTO parcels VALUES (0, 'a', 5, 1), (1, 'b', 20, 1.5), (1, 'b', NULL, 2.25), (3, 'c', 7, NULL), (3, 'd', 7, 1),
+  (6, 'd', 1, 0.5), (6, 'd', 9, 0.5), (6, 'e', 2, 1e20), (6, 'e', 0, 3), (6, 'e', 9, NULL), (6, 'f', 4, 1),
+  (6, 'f', 30, 2), (6, 'g', 1, 2), (6, 'g', 8, 4), (6, 'g', 3, 1), (6, 'g', 6, 1), (7, 'h', NULL, NULL),
+  (15, 'i', 12, 7), (15, 'i', 16, 7), (18, 'é', 2, 0), (9007199254740993, 'é', 1, 1);
+
 CREATE TABLE nobody (cid integer, note text);
 
 CREATE TABLE gadgets (id integer, code char(4), span interval, at time(1), key uuid, raw bytea, note json, doc jsonb,

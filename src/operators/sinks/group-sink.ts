@@ -18,6 +18,13 @@ function presentRows(nulls: Uint8Array): Int32Array {
   return rows.subarray(0, count);
 }
 
+/** Adds each row's value to its group, unless it is NULL. count(*) has no values. */
+export function accumulate(accumulator: Accumulator, values: Column | null, groups: Int32Array, groupCount: number) {
+  if (!values?.nulls) return accumulator.add(values ?? intColumn(groups), groups, groupCount);
+  const rows = presentRows(values.nulls);
+  accumulator.add(gatherColumn({ ...values, nulls: null }, rows), gatherInts(groups, rows), groupCount);
+}
+
 /** Groups rows and runs their aggregates. It serves for a task's rows, and again for merging the tasks' results. */
 export class GroupSink implements Sink {
   private readonly table: GroupTable;
@@ -42,17 +49,9 @@ export class GroupSink implements Sink {
     const { length, columns } = this.maxBytes === Infinity ? batch : leadingRows(batch, this.maxBytes).rows;
     const groups =
       keyCount === 0 ? new Int32Array(length) : this.table.assign(columns.slice(0, keyCount), length, hashes);
-    aggregates.forEach(({ column }, at) => {
-      const values: Column = column === null ? intColumn(groups) : columns[column];
-      const rows = values.nulls && presentRows(values.nulls);
-      if (rows)
-        this.accumulators[at].add(
-          gatherColumn({ ...values, nulls: null }, rows),
-          gatherInts(groups, rows),
-          this.groupCount,
-        );
-      else this.accumulators[at].add(values, groups, this.groupCount);
-    });
+    aggregates.forEach(({ column }, at) =>
+      accumulate(this.accumulators[at], column === null ? null : columns[column], groups, this.groupCount),
+    );
     return length;
   }
 

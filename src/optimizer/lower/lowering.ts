@@ -7,6 +7,7 @@ import { sortKeysOf } from '../../plan/window.js';
 import { LIMITS } from '../../types/limits.js';
 import { scanBounds } from '../scan-bounds.js';
 import { lowerJoin } from './lower-join.js';
+import { alignedOn, lowerMergeJoin } from './lower-ordered.js';
 import { lowerWindow } from './lower-window.js';
 import {
   branchColumns,
@@ -97,7 +98,7 @@ class Lowering implements Lowerer {
       case 'aggregate':
         return this.aggregate(node, needed);
       case 'join':
-        return lowerJoin(this, node, needed);
+        return node.merges ? lowerMergeJoin(this, node, node.merges, needed) : lowerJoin(this, node, needed);
       case 'window':
         if (node.mustSort && !node.calls.some(({ id }) => needed.has(id)))
           return this.sort({ kind: 'sort', input: node.input, keys: sortKeysOf(node) }, needed);
@@ -156,7 +157,8 @@ class Lowering implements Lowerer {
     return { node: top === undefined ? { kind: 'Sort', ...sort } : { kind: 'TopK', ...sort, top }, ids };
   }
 
-  private aggregate({ input, keys, aggregates: all }: LogicalOf<'aggregate'>, needed: ReadonlySet<number>): Lowered {
+  private aggregate(aggregate: LogicalOf<'aggregate'>, needed: ReadonlySet<number>): Lowered {
+    const { input, keys, aggregates: all, streams } = aggregate;
     const calls = all.filter(({ id }) => needed.has(id));
     const args = new ExpressionList();
     const aggregates = calls.map(({ kind, argument }) => ({
@@ -167,8 +169,16 @@ class Lowering implements Lowerer {
     const inputs = [this.computing(input, [...keyExpressions, ...args.items])];
     const types = [...keyExpressions, ...calls].map(({ type }) => type);
     const kind = calls.length === 0 && keys.length > 0 ? 'Distinct' : 'Aggregate';
+    const node = { id: this.newNodeId(), types, inputs, keyCount: keys.length, aggregates };
     return {
-      node: { kind, id: this.newNodeId(), types, inputs, keyCount: keys.length, aggregates },
+      node: streams
+        ? {
+            kind: 'StreamAggregate',
+            ...node,
+            inputs: [alignedOn(inputs[0], streams.column)],
+            ascendingKey: streams.key,
+          }
+        : { kind, ...node },
       ids: idsOf([...keys, ...calls]),
     };
   }

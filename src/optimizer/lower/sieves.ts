@@ -22,6 +22,7 @@ function sourceOf(node: PlanNode, position: number): number | undefined {
     case 'Filter':
       return isVolatile(node.predicate) ? undefined : node.output[position];
     case 'HashJoin':
+    case 'MergeJoin':
       return node.type !== 'full' && node.output[position] < node.inputs[0].types.length
         ? node.output[position]
         : undefined;

@@ -1,6 +1,6 @@
-import { isVolatile } from '../expressions/expression.js';
-import type { Logical } from '../plan/logical.js';
-import { expressionsOf, mapInputs } from '../plan/traverse.js';
+import { isVolatile } from '../../expressions/expression.js';
+import type { Logical, LogicalOf } from '../../plan/logical.js';
+import { expressionsOf } from '../../plan/traverse.js';
 import { checkOrder } from './known-order.js';
 
 /** The same rows from last to first, if a scan can give them so. */
@@ -21,9 +21,7 @@ function withWindowsSorting(node: Logical): Logical {
  * A sort keeps ties in their order, so it changes nothing in rows that are in order already. Rows in the opposite order
  * need only be read backward, provided that there are no ties.
  */
-export function dropSorts(plan: Logical): Logical {
-  const node = mapInputs(plan, dropSorts);
-  if (node.kind !== 'sort') return node;
+export function dropSort(node: LogicalOf<'sort'>): Logical {
   const isOrdered = checkOrder(node.input, node.keys) !== 'unknown';
   const input = isOrdered ? withWindowsSorting(node.input) : reversed(node.input);
   if (!input || (!isOrdered && checkOrder(input, node.keys) !== 'unique')) return node;

@@ -1,0 +1,177 @@
+import { columnsOf, isTrue } from '../../expressions/expression.js';
+import { RowError } from '../../expressions/row-error.js';
+import { selectRows } from '../../expressions/select.js';
+import { rowsForStep } from '../../expressions/step-size.js';
+import type { MergeJoinNode } from '../../plan/physical.js';
+import { type Batch, batchOf, gatherColumn, gatherInts, gatherOrNull, sliceColumn } from '../../vector/batch.js';
+import { type Column, intColumn, isCounting } from '../../vector/column.js';
+import { scratchInts } from '../../vector/scratch.js';
+import { Operator } from '../operator.js';
+import { Blocked, type Step, WORKING } from '../step.js';
+import { type EqualRanges, equalRanges } from './ascending-keys.js';
+import { KeyLookup } from './key-lookup.js';
+
+interface MergeState {
+  /** How many right rows the next left row has been tried with, and whether any matched. */
+  readonly tried: number;
+  readonly matched: boolean;
+}
+
+/** Row numbers of the two sides, in the left's order. -1 stands for NULLs. */
+interface Pairs {
+  readonly left: Int32Array;
+  readonly right: Int32Array;
+  /** How many left rows have had all their pairs, and how many pairs the next has had. */
+  readonly finished: number;
+  readonly tried: number;
+}
+
+type Sides = readonly [left: Batch, right: Batch];
+
+const leftScratch = scratchInts();
+const rightScratch = scratchInts();
+
+/** Up to `most` pairs, after the `tried` that the first row has had. Valid until the next are listed. */
+function listPairs({ firsts, ends }: EqualRanges, tried: number, most: number): Pairs {
+  const [left, right] = [leftScratch(most), rightScratch(most)];
+  let count = 0;
+  let row = 0;
+  for (; row < firsts.length; row++, tried = 0) {
+    const first = firsts[row] + tried;
+    const end = Math.min(ends[row], first + most - count);
+    for (let other = first; other < end; other++) {
+      left[count] = row;
+      right[count++] = other;
+    }
+    tried = end - firsts[row];
+    if (end < ends[row]) break;
+  }
+  return { left: left.subarray(0, count), right: right.subarray(0, count), finished: row, tried };
+}
+
+/** Adds, each in its place, the finished left rows that matched nothing. */
+function withUnmatched(matches: Pairs, firstMatchedBefore: boolean): Pairs {
+  const left = new Int32Array(matches.left.length + matches.finished);
+  const right = new Int32Array(left.length).fill(-1);
+  let count = 0;
+  for (let row = 0, at = 0; row <= matches.finished; row++) {
+    const first = at;
+    for (; at < matches.left.length && matches.left[at] === row; at++) {
+      left[count] = row;
+      right[count++] = matches.right[at];
+    }
+    if (at === first && row < matches.finished && !(row === 0 && firstMatchedBefore)) left[count++] = row;
+  }
+  return { ...matches, left: left.subarray(0, count), right: right.subarray(0, count) };
+}
+
+/**
+ * Joins two inputs that ascend in a key, and keeps the left's order and morsels. The right side has no position of its
+ * own to save or rewind: the next left row tells which of its morsels is needed.
+ */
+export class MergeJoin extends Operator<MergeJoinNode, MergeState> {
+  state: MergeState = { tried: 0, matched: false };
+  private readonly lookup = new KeyLookup(this.inputs[1], this.node.keys[1]);
+
+  /** Each stands for its share of the right side too. */
+  override morsels(): readonly number[] {
+    const [left, right] = this.inputs.map(({ operator }) => operator.morsels());
+    const share = right.reduce((sum, size) => sum + size, 0) / left.length;
+    return left.map((size) => size + Math.floor(share));
+  }
+
+  next(): Step {
+    const { keys, type } = this.node;
+    const batch = this.inputs[0].peek();
+    if (batch.kind !== 'batch') return batch;
+    const found = this.lookup.rowsFor(batch.columns[keys[0]]);
+    if (found instanceof Blocked) return found;
+    const sides = [batch, found.rows] as const;
+    const most = this.context.batchRows + this.state.tried;
+    const leftKeys = sliceColumn(batch.columns[keys[0]], 0, found.count);
+    const joins = type === 'inner' || type === 'left';
+    const needsPairs = joins || !isTrue(this.node.condition);
+    const ranges = equalRanges(leftKeys, found.rows.columns[keys[1]], needsPairs ? most : Infinity);
+    const rows = joins ? this.joinRows(sides, ranges) : this.testRows(sides, ranges);
+    return rows.length > 0 ? rows : WORKING;
+  }
+
+  private joinRows(sides: Sides, ranges: EqualRanges): Batch {
+    const { matched } = this.state;
+    const matches = this.match(sides, ranges);
+    const { finished, tried } = matches;
+    const pairs = this.node.type === 'left' ? withUnmatched(matches, matched) : matches;
+    this.advance(finished, { tried, matched: (finished === 0 && matched) || matches.left.at(-1) === finished });
+    return batchOf(
+      this.node.output.map((position) => this.columnOf(position, sides, pairs)),
+      pairs.left.length,
+    );
+  }
+
+  /** One match settles a left row. */
+  private testRows(sides: Sides, ranges: EqualRanges): Batch {
+    const { type, condition, output } = this.node;
+    const { firsts, ends } = ranges;
+    const found = new Int32Array(firsts.length);
+    let [finished, tried] = [firsts.length, 0];
+    if (isTrue(condition)) {
+      for (let row = 0; row < found.length; row++) found[row] = +(ends[row] > firsts[row]);
+    } else {
+      const matches = this.match(sides, ranges);
+      for (let at = 0; at < matches.left.length; at++) found[matches.left[at]] = 1;
+      [finished, tried] = found[matches.finished] === 1 ? [matches.finished + 1, 0] : [matches.finished, matches.tried];
+    }
+    this.advance(finished, { tried, matched: false });
+
+    const rows = new Int32Array(finished);
+    const [flip, keepsAll] = [Number(type === 'anti'), Number(type === 'mark')];
+    let count = 0;
+    for (let row = 0; row < finished; row++) {
+      rows[count] = row;
+      count += (found[row] ^ flip) | keepsAll;
+    }
+    const { columns } = sides[0];
+    const kept = rows.subarray(0, count);
+    return batchOf(
+      output.map((position) => gatherColumn(position < columns.length ? columns[position] : intColumn(found), kept)),
+      count,
+    );
+  }
+
+  private advance(finished: number, state: MergeState): void {
+    this.inputs[0].take(finished);
+    this.state = state;
+  }
+
+  /** The next pairs that meet the condition. They stop before a pair that raises an error. */
+  private match(sides: Sides, ranges: EqualRanges): Pairs {
+    const { condition } = this.node;
+    for (let most = this.context.batchRows; ;) {
+      const pairs = listPairs(ranges, this.state.tried, most);
+      const { length } = pairs.left;
+      if (length === 0 || isTrue(condition)) return pairs;
+      const columns: Column[] = [];
+      for (const position of columnsOf([condition])) columns[position] = this.columnOf(position, sides, pairs);
+      most = rowsForStep(condition, batchOf(columns, length));
+      if (most < length) continue;
+      try {
+        const kept = selectRows(condition, batchOf(columns, length));
+        return { ...pairs, left: gatherInts(pairs.left, kept), right: gatherInts(pairs.right, kept) };
+      } catch (error) {
+        if (!(error instanceof RowError)) throw error;
+        if (error.row === 0 && pairs.left[0] === 0) throw error.cause;
+        most = error.row;
+      }
+    }
+  }
+
+  private columnOf(position: number, [left, right]: Sides, pairs: Pairs): Column {
+    const own = position - left.columns.length;
+    if (own < 0) {
+      const column = left.columns[position];
+      return isCounting(pairs.left) ? sliceColumn(column, 0, pairs.left.length) : gatherColumn(column, pairs.left);
+    }
+    if (this.node.type !== 'left') return gatherColumn(right.columns[own], pairs.right);
+    return gatherOrNull(right.columns[own], pairs.right, this.node.inputs[1].types[own]);
+  }
+}
