@@ -4,10 +4,12 @@ import type {
   AggregateNode,
   JoinNode,
   KeyedCall,
+  MergeJoinNode,
   NodeId,
   PlanNode,
   ScanNode,
   SortNode,
+  StreamAggregateNode,
   WindowNode,
 } from '../plan/physical.js';
 import type { FrameBound } from '../plan/window.js';
@@ -86,22 +88,30 @@ function describeSort({ keys, top, groups, output }: SortNode, input: Names): De
   };
 }
 
-function describeAggregate({ keyCount, aggregates }: AggregateNode, input: Names): Description {
+function describeAggregate(node: AggregateNode | StreamAggregateNode, input: Names): Description {
+  const { keyCount, aggregates } = node;
+  const ascending = node.kind === 'StreamAggregate' ? input[node.ascendingKey] : undefined;
   const keys = input.slice(0, keyCount);
   const calls = aggregates.map(({ kind, column }) => aggregateText(kind, column === null ? undefined : input[column]));
-  return { properties: { 'Group Key': keys, Aggregates: calls }, isBreaker: true, columns: [...keys, ...calls] };
+  return {
+    properties: { 'Group Key': keys, 'Presorted Key': ascending, Aggregates: calls },
+    isBreaker: ascending === undefined,
+    columns: [...keys, ...calls],
+  };
 }
 
-function describeJoin({ type, condition, output, inputs }: JoinNode, left: Names, right: Names): Description {
+function describeJoin(node: JoinNode | MergeJoinNode, left: Names, right: Names): Description {
+  const { kind, type, condition, output, inputs } = node;
   const names = [...left, ...right];
-  const parts = conjuncts(condition).map((part) => expressionText(part, names));
-  const keyCount = inputs[0].kind === 'Partition' ? inputs[0].keys.length : 0;
+  const merged = kind === 'MergeJoin' ? [`${left[node.keys[0]]} = ${right[node.keys[1]]}`] : [];
+  const parts = [...merged, ...conjuncts(condition).map((part) => expressionText(part, names))];
+  const keyCount = inputs[0].kind === 'Partition' ? inputs[0].keys.length : merged.length;
   const joinType = type[0].toUpperCase() + type.slice(1);
   return {
-    title: `HashJoin (${type})`,
+    title: `${kind} (${type})`,
     fields: { 'Join Type': joinType },
     properties: {
-      'Hash Cond': parts.slice(0, keyCount).join(' AND '),
+      [kind === 'MergeJoin' ? 'Merge Cond' : 'Hash Cond']: parts.slice(0, keyCount).join(' AND '),
       'Join Filter': parts.slice(keyCount).join(' AND '),
     },
     columns: pick([...names, `matched(${parts.join(' AND ')})`], output),
@@ -173,10 +183,12 @@ export function describeNode(node: PlanNode, inputs: readonly Names[], naming: N
       return describeSort(node, input);
     case 'Aggregate':
     case 'Distinct':
+    case 'StreamAggregate':
       return describeAggregate(node, input);
     case 'Partition':
       return { isBreaker: true, columns: [...input, 'hash'] };
     case 'HashJoin':
+    case 'MergeJoin':
       return describeJoin(node, input, inputs[1]);
     case 'Expand': {
       const calls = node.calls.map(({ name, args }) => `${name}(${pick(input, args).join(', ')})`);

@@ -15,6 +15,8 @@ import { coalesce } from '../sql/terms.js';
 import { ZERO } from '../types/decimal.js';
 import { estimate } from './estimate.js';
 import { splitCondition } from './join-keys.js';
+import { isMergeJoin } from './order/merge-join.js';
+import { useKnownOrder } from './order/use-known-order.js';
 
 /** Grouping first must leave at most this share of a side that is large enough to matter. */
 const MOST_SHARE = 0.3;
@@ -28,6 +30,7 @@ function withGroupedRight(join: LogicalOf<'join'>, aggregates: readonly Aggregat
   const rightIds = outputIds(join.right);
   const { keys: pairs, residual } = splitCondition(conjuncts(join.condition), outputIds(join.left), rightIds);
   if (pairs.length === 0 || residual.some((predicate) => readsAny(predicate, rightIds))) return undefined;
+  if (isMergeJoin(useKnownOrder(join))) return undefined;
   const keys = pairs.map(({ sides }) => computed(sides[1]));
   const right: Logical = { kind: 'aggregate', input: join.right, keys, aggregates };
   const { rows } = estimate(join.right);
