@@ -5,22 +5,29 @@ import { DogearError } from '../src/types/errors.js';
 import type { Reply, WorkerSettings } from './worker.js';
 
 export function startWorkerThreads(count: number, settings: WorkerSettings): WorkerThreads & { stop(): Promise<void> } {
-  const pool = new Piscina<object, Reply>({
-    filename: createRequire(import.meta.url).resolve('#worker'),
-    minThreads: count,
-    maxThreads: count,
-    workerData: settings,
-    recordTiming: false,
-    // An idle worker must keep its event loop running, to finish closing files and to collect its garbage.
-    atomics: 'disabled',
-  });
+  // A pool for each thread lets the scheduler choose among them.
+  const pools = Array.from(
+    { length: count },
+    () =>
+      new Piscina<object, Reply>({
+        filename: createRequire(import.meta.url).resolve('#worker'),
+        minThreads: 1,
+        maxThreads: 1,
+        workerData: settings,
+        recordTiming: false,
+        // An idle worker must keep its event loop running, to finish closing files and to collect its garbage.
+        atomics: 'disabled',
+      }),
+  );
   return {
     count,
-    async send<Value>(message: object) {
-      const reply = await pool.run(message);
+    async send<Value>(thread: number, message: object) {
+      const reply = await pools[thread].run(message);
       if ('error' in reply) throw new DogearError(reply.error.code, reply.error.message, reply.error.details);
       return reply as Answer<Value>;
     },
-    stop: () => pool.destroy(),
+    async stop() {
+      await Promise.all(pools.map((pool) => pool.destroy()));
+    },
   };
 }

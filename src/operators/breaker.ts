@@ -157,7 +157,7 @@ export abstract class Breaker<
   private pollPartial(task: number, part: number, resume: Saved | null): SpillResult | Blocked {
     const { morsels, rows } = this.partialTasks[task];
     const light = this.partialTasks.length === 1 && part === 0 && rows <= LIGHT_ROWS;
-    return this.poll({ kind: 'partial', spill: this.partialSpill(task, part), morsels, resume }, light);
+    return this.poll({ kind: 'partial', spill: this.partialSpill(task, part), morsels, resume, task }, light);
   }
 
   private readInput(): Pause {

@@ -20,6 +20,8 @@ export type TaskRequest =
       readonly spill: string;
       readonly morsels: readonly [number, number];
       readonly resume: Saved | null;
+      /** Its place among the breaker's tasks. */
+      readonly task: number;
     }
   /** Merges one piece of a sort's runs into a spill. */
   | { readonly kind: 'merge'; readonly spill: string; readonly piece: number }

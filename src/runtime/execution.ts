@@ -147,7 +147,10 @@ export class Execution {
     // Other requests may be waiting for the same chunk, so it is never dropped.
     const answer: TaskAnswer = await (task.request.kind === 'chunk'
       ? scheduler.run(message, 'chunk')
-      : scheduler.run(message, this.options.priority ?? 'query', () => abandoned[0] === 0));
+      : scheduler.run(message, this.options.priority ?? 'query', {
+          isWanted: () => abandoned[0] === 0,
+          affinity: task.request.kind === 'partial' ? task.request.task : undefined,
+        }));
     if (answer.value.measures) meter?.merge(answer.value.measures);
     return resultOf(answer);
   }

@@ -7,5 +7,5 @@ export interface Answer<Value> {
 export interface WorkerThreads {
   readonly count: number;
   /** Rejects with the `DogearError` that the work raised, if it raised one. */
-  send<Value>(message: { readonly kind: string }): Promise<Answer<Value>>;
+  send<Value>(thread: number, message: { readonly kind: string }): Promise<Answer<Value>>;
 }

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { call, columnRef } from '../../src/expressions/expression.js';
 import { rowsForStep } from '../../src/expressions/step-size.js';
@@ -31,14 +32,29 @@ test('fences hold only the start of long keys', () => {
 
 test('threads take chunks, then queries, then exports, and drop what is no longer wanted', async () => {
   const order = [];
-  const scheduler = new Scheduler({ count: 1, send: async ({ kind }) => ({ value: order.push(kind) }) });
+  const scheduler = new Scheduler({ count: 1, send: async (_, { kind }) => ({ value: order.push(kind) }) });
   const outcomes = await Promise.allSettled([
     scheduler.run({ kind: 'first' }, 'export'),
     scheduler.run({ kind: 'export' }, 'export'),
-    scheduler.run({ kind: 'unwanted' }, 'query', () => false),
+    scheduler.run({ kind: 'unwanted' }, 'query', { isWanted: () => false }),
     scheduler.run({ kind: 'query' }, 'query'),
     scheduler.run({ kind: 'chunk' }, 'chunk'),
   ]);
   expect(order).toEqual(['first', 'chunk', 'query', 'export']);
   expect(outcomes[2].status).toBe('rejected');
+});
+
+test('work goes to the thread of its number, unless another would be idle', async () => {
+  const sent = [];
+  const finish = [];
+  const send = (thread, { kind }) =>
+    new Promise((resolve) => ((finish[thread] = resolve), sent.push(`${kind} on ${thread}`)));
+  const scheduler = new Scheduler({ count: 2, send });
+  const runs = [1, 0, 2, 3, 4].map((affinity) => scheduler.run({ kind: String(affinity) }, 'query', { affinity }));
+  for (const thread of [1, 1, 0, 0, 1]) {
+    await setImmediate();
+    finish[thread]({ value: 0 });
+  }
+  expect(sent).toEqual(['1 on 1', '0 on 0', '3 on 1', '2 on 1', '4 on 0']);
+  await Promise.all(runs);
 });
