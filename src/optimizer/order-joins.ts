@@ -15,6 +15,9 @@ const COST = { probe: 1, build: 10, merge: 1.5, result: 2 };
 /** Up to this many inputs, every order without a needless cross product is tried. */
 const MOST_EXHAUSTIVE = 9;
 
+/** The greedy search takes cubic time, so inputs beyond so many are joined as they are written. */
+const MOST_INPUTS = 70;
+
 /** Some inputs, joined in one way. `members` has a bit for each. */
 interface Tree extends Estimate {
   readonly members: bigint;
@@ -173,6 +176,7 @@ class Search {
 export function orderJoins(node: Logical): Logical {
   if (node.kind !== 'join' || !startsJoinGroup(node)) return mapInputs(node, orderJoins);
   const { inputs, predicates, renamed } = new JoinGraph(node);
+  if (inputs.length > MOST_INPUTS) return mapInputs(node, orderJoins);
   const ordered = inputs.map((input) => ({ ...input, plan: orderJoins(input.plan) }));
   const plan = new Search(ordered, predicates).best();
   if (renamed.size === 0) return plan;

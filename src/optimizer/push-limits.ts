@@ -1,5 +1,5 @@
 import { isVolatile } from '../expressions/expression.js';
-import type { Logical, LogicalOf } from '../plan/logical.js';
+import { isFence, type Logical, type LogicalOf } from '../plan/logical.js';
 import { expressionsOf, isSorted, mapInputs } from '../plan/traverse.js';
 
 function limited(input: Logical, count: number): Logical {
@@ -22,9 +22,10 @@ function limitBelow(limit: LogicalOf<'limit'>): Logical {
 
 /**
  * A projection has one row for each of its input's, so a LIMIT can go below it, and may there meet a sort. No branch of a
- * UNION ALL gives more rows than a LIMIT above it reads.
+ * UNION ALL gives more rows than a LIMIT above it reads. Filters are in their places by now, so fences go.
  */
 export function pushLimits(plan: Logical): Logical {
   const node = mapInputs(plan, pushLimits);
-  return node.kind === 'limit' ? limitBelow(node) : node;
+  if (node.kind !== 'limit') return node;
+  return isFence(node) ? node.input : limitBelow(node);
 }

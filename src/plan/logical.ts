@@ -187,6 +187,15 @@ export function joined(type: JoinType, left: Logical, right: Logical, condition:
   return { kind: 'join', type, left, right, condition };
 }
 
+/** The same rows. No predicate from above is evaluated for a row that the plan would drop. */
+export function fenced(input: Logical): Logical {
+  return { kind: 'limit', input, offset: 0, count: null };
+}
+
+export function isFence(node: LogicalOf<'limit'>): boolean {
+  return node.offset === 0 && node.count === null;
+}
+
 /** A node that stands for `plan`, with the same ids. However often it is used, the plan runs once. */
 export function share(plan: Logical, isNamed?: boolean): LogicalOf<'shared'> {
   return plan.kind === 'shared' ? plan : { kind: 'shared', source: { plan, isNamed }, columns: outputOf(plan) };

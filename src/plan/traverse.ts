@@ -2,7 +2,7 @@ import { columnsOf, type Expression, isVolatile, readsAny } from '../expressions
 import { limitError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 import { type Computed, unchanged } from './attribute.js';
-import { type Logical, outputOf, projected, type Shared } from './logical.js';
+import { isFence, type Logical, outputOf, projected, type Shared } from './logical.js';
 
 /** A shared plan is not an input of those that read it. */
 export function inputsOf(node: Logical): readonly Logical[] {
@@ -90,6 +90,7 @@ export const callsRandom: (node: Logical) => boolean = perNode(
 
 /** Whether the rows come straight from a sort, whose order those above may rely on. */
 export function isSorted(node: Logical): boolean {
+  if (node.kind === 'limit') return isFence(node) && isSorted(node.input);
   return node.kind === 'sort' || ((node.kind === 'project' || node.kind === 'filter') && isSorted(node.input));
 }
 
@@ -148,4 +149,29 @@ export function mapOuterReferences(
 
 export function planTooLarge(): Error {
   return limitError('statement_too_complex', `a query's plan may have at most ${LIMITS.planNodes} operators`);
+}
+
+/** Many projections vanish on the way to operators. */
+const MOST_LOGICAL_NODES = 2 * LIMITS.planNodes;
+
+const depthOf: (node: Logical) => number = perNode((node) =>
+  sourcesOf(node).reduce((depth, source) => Math.max(depth, depthOf(source) + 1), 1),
+);
+
+const sizeOf: (node: Logical) => number = perNode((node) =>
+  inputsOf(node).reduce((size, input) => size + sizeOf(input), 1),
+);
+
+/** For a whole plan, with each shared plan in it. */
+export function checkTotalSize(plan: Logical): void {
+  const nodes = new Set([plan]);
+  for (const node of nodes) for (const source of sourcesOf(node)) nodes.add(source);
+  if (nodes.size > MOST_LOGICAL_NODES) throw planTooLarge();
+}
+
+/** To be called as a plan grows, so that no walk over it runs out of time or stack. */
+export function withinLimits(plan: Logical): Logical {
+  if (sizeOf(plan) > MOST_LOGICAL_NODES) throw planTooLarge();
+  if (depthOf(plan) <= LIMITS.planDepth) return plan;
+  throw limitError('statement_too_complex', `a query's plan may be at most ${LIMITS.planDepth} steps deep`);
 }

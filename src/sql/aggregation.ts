@@ -143,7 +143,9 @@ export class Aggregation {
 export function overGroups(expression: Expression, keys: readonly Computed[], scope: Scope): Expression {
   const byKey = new Map(keys.map((key) => [expressionKey(key.expression), reference(key)]));
   return rewrite(expression, (node) => {
-    if (node.kind === 'literal') return node;
+    // A grouping set that lacks a constant key makes it NULL, but not each like constant inside an expression.
+    if (node.kind === 'literal')
+      return (keys.some((key) => key.expression === node) && byKey.get(expressionKey(node))) || node;
     const key = byKey.get(expressionKey(node));
     if (key || node.kind !== 'column' || !scope.ids.has(node.column)) return key;
     const column = quoted(scope.nameOf(node.column));

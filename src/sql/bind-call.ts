@@ -1,9 +1,10 @@
 import type * as pg from 'libpg-query';
-import { type Expression, literal, TRUE } from '../expressions/expression.js';
+import { type Expression, literal, logical, TRUE } from '../expressions/expression.js';
 import { aggregateOverloads, setOverloads } from '../functions/registry.js';
 import { sqlError, unsupported } from '../types/errors.js';
 import { addAggregate, type BoundAggregate, countDistinctRows } from './aggregate-calls.js';
 import { Aggregation } from './aggregation.js';
+import { wholeRow } from './bind-column.js';
 import type { Binder } from './binder.js';
 import { type Clause, enclosing } from './clause.js';
 import { coerce, settled } from './coercion.js';
@@ -16,18 +17,34 @@ import { isWindowFunction } from './windowing.js';
 
 const NO_COLLECTORS = { aggregation: undefined, windowing: undefined, setCalls: undefined, guards: undefined };
 
+const OUTER_AGGREGATE = 'a subquery in an aggregate of an outer query';
+
 /** An aggregate belongs to the nearest query whose columns it reads. */
 function aggregationFor(clause: Clause, expressions: readonly Expression[], what: string): Aggregation {
   const read = [...clause.subqueries.columnsRead(expressions)];
-  const owner = enclosing(clause).find(({ scope }) => read.some((id) => scope.ids.has(id))) ?? clause;
+  const owner =
+    enclosing(clause).find((each) => read.some((id) => each.scope.ids.has(id) || each.aggregation?.has(id))) ?? clause;
   if (owner !== clause && clause.subqueries.areUsedBy(expressions)) {
-    throw unsupported('a subquery in an aggregate of an outer query');
+    throw unsupported(OUTER_AGGREGATE);
   }
   const { aggregation } = owner;
   if (!aggregation) throw sqlError('grouping_error', `${what} are not allowed in ${owner.name}`);
   if (read.some((id) => aggregation.has(id)))
     throw sqlError('grouping_error', 'aggregate function calls cannot be nested');
   return aggregation;
+}
+
+/** Whether the expressions read one of these aggregates, or a column of a query inside the one that has them. */
+function readsInside(clause: Clause, expressions: readonly Expression[], aggregation: Aggregation): boolean {
+  const clauses = enclosing(clause);
+  const deeper = clauses.slice(
+    0,
+    clauses.findIndex((each) => each.aggregation === aggregation),
+  );
+  if (deeper.length > 0 && clause.subqueries.areUsedBy(expressions)) throw unsupported(OUTER_AGGREGATE);
+  return [...clause.subqueries.columnsRead(expressions)].some(
+    (id) => aggregation.has(id) || deeper.some((each) => each.scope.ids.has(id) || each.aggregation?.has(id)),
+  );
 }
 
 /** An aggregate among its arguments is allowed only if it belongs to another query, which is checked later. */
@@ -40,15 +57,16 @@ function argumentBinder(binder: Binder): Binder {
 }
 
 function bindAggregate(binder: Binder, name: string, node: pg.FuncCall): Expression {
-  const inner = argumentBinder(binder);
-  const isCountOfRow = name === 'count' && node.args?.length === 1 && 'RowExpr' in node.args[0];
-  if (isCountOfRow) return countRows(binder, inner, node);
+  const filter = node.agg_filter && argumentBinder(binder).condition(node.agg_filter, 'FILTER');
+  const inner = argumentBinder(binder).within({ guards: () => (filter && !node.agg_within_group ? [filter] : []) });
+  const counted = name === 'count' && node.args?.length === 1 ? rowOf(inner, node.args[0]) : undefined;
+  if (counted) return countRows(binder.clause, counted, node.agg_distinct ?? false, filter);
   const { called, args } = bindArguments(inner, name, node);
   const call: BoundAggregate = {
     name: called,
     args: node.agg_star ? null : args,
     distinct: node.agg_distinct ?? false,
-    filter: node.agg_filter && inner.condition(node.agg_filter, 'FILTER'),
+    filter,
     order: sortClauses(node.agg_order).map((item) => ({
       expression: settled(inner.bind(item.node)),
       ...directionOf(item),
@@ -62,15 +80,33 @@ function bindAggregate(binder: Binder, name: string, node: pg.FuncCall): Express
   if (!node.agg_within_group && isOrderedSet(name)) {
     throw sqlError('wrong_object_type', `WITHIN GROUP is required for ordered-set aggregate ${name}`);
   }
-  return node.agg_within_group ? addOrderedSet(aggregation, call) : addAggregate(aggregation, call);
+  if (!node.agg_within_group) return addAggregate(aggregation, call);
+  if (readsInside(binder.clause, args, aggregation))
+    throw sqlError('grouping_error', 'a direct argument must not hold an aggregate, or a column of a deeper query');
+  return addOrderedSet(aggregation, call);
 }
 
-/** `count(DISTINCT (a, b))`. A row is never NULL, whatever its values. */
-function countRows(binder: Binder, inner: Binder, node: pg.FuncCall): Expression {
-  const values = inner.row(node.args?.[0]).map(settled);
-  const filter = node.agg_filter ? inner.condition(node.agg_filter, 'FILTER') : TRUE;
-  const aggregation = aggregationFor(binder.clause, [...values, filter], 'aggregate functions');
-  if (node.agg_distinct) return countDistinctRows(aggregation, values, filter);
+/** A row is NULL only if an outer join did not find it, whatever its values. */
+interface Row {
+  readonly values: readonly Expression[];
+  readonly presence?: Expression;
+}
+
+function rowOf(binder: Binder, node: pg.Node): Row | undefined {
+  if ('RowExpr' in node) return { values: binder.row(node).map(settled) };
+  const columns = 'ColumnRef' in node ? wholeRow(binder.clause, node.ColumnRef) : undefined;
+  if (!columns || columns.at(0)?.isWholeRow) return undefined;
+  return { values: columns.map(({ expression }) => expression), presence: columns.at(0)?.presence };
+}
+
+/** `count(t.*)`, or `count(DISTINCT (a, b))`. */
+function countRows(clause: Clause, { values, presence }: Row, distinct: boolean, passes?: Expression): Expression {
+  const filter = logical(
+    'and',
+    [presence, passes].filter((condition) => condition !== undefined),
+  );
+  const aggregation = aggregationFor(clause, [...values, filter], 'aggregate functions');
+  if (distinct) return countDistinctRows(aggregation, values, filter);
   return addAggregate(aggregation, { name: 'count', args: null, distinct: false, filter, order: [] });
 }
 
@@ -84,10 +120,8 @@ function bindScalar(binder: Binder, name: string, args: readonly Expression[]): 
   const { name: clauseName, surroundings, setCalls, guards } = binder.clause;
   const { binding } = surroundings;
   if (args.length === 0 && name === 'now') return literal(binding.circumstances.now, 'timestamptz');
-  if (args.length === 0 && name === 'random') {
-    if (clauseName === 'JOIN/ON') throw unsupported('random() in a join condition');
+  if (args.length === 0 && name === 'random')
     return { kind: 'random', type: 'double precision', seed: binding.newSeed() };
-  }
   if (args.length === 1 && name === 'age') {
     const today = coerce(literal(binding.circumstances.now, 'timestamptz'), 'date', 'explicit');
     return callFunction(name, [coerce(today, args[0].type === 'timestamp' ? 'timestamp' : 'timestamptz'), args[0]]);

@@ -7,7 +7,7 @@ import { LIMITS } from '../types/limits.js';
 import { type SqlType, TYPES } from '../types/sql-type.js';
 import { arrayConstructor, subscripted } from './bind-array.js';
 import { bindCall, bindGrouping } from './bind-call.js';
-import { resolveColumn, starColumns } from './bind-column.js';
+import { resolveColumn, starColumns, wholeRow } from './bind-column.js';
 import { bindOperator, extreme } from './bind-operator.js';
 import { bindSubLink } from './bind-sublink.js';
 import type { Binder } from './binder.js';
@@ -153,10 +153,12 @@ export class ExpressionBinder implements Binder {
     if ('TypeCast' in node) return this.cast(node.TypeCast);
     if ('NullTest' in node) {
       const { arg, nulltesttype } = node.NullTest;
+      const whole = arg && 'ColumnRef' in arg ? wholeRow(this.clause, arg.ColumnRef) : undefined;
+      const values = whole?.map(({ expression }) => expression) ?? this.row(arg);
       return fold(
         logical(
           'and',
-          this.row(arg).map((value) => negated(testNull(value), nulltesttype !== 'IS_NULL')),
+          values.map((value) => negated(testNull(value), nulltesttype !== 'IS_NULL')),
         ),
       );
     }

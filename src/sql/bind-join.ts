@@ -1,5 +1,5 @@
 import type * as pg from 'libpg-query';
-import { columnRef, columnsOf, type Expression, logical, TRUE } from '../expressions/expression.js';
+import { columnRef, columnsOf, type Expression, isVolatile, logical, TRUE } from '../expressions/expression.js';
 import { truthOf } from '../expressions/truth.js';
 import { joined, type Logical, outputIds, outputOf } from '../plan/logical.js';
 import { isCorrelated } from '../plan/traverse.js';
@@ -45,7 +45,8 @@ function joinOn(
   }
   let [left, right] = written === 'JOIN_RIGHT' ? [second, first] : [first, second];
   const condition = truthOf(predicate);
-  if (!subqueries.areUsedBy([condition])) return joinPlans(type, left, right, condition);
+  if (isVolatile(condition) && type !== 'inner') throw unsupported('random() in the condition of an outer join');
+  if (!subqueries.areUsedBy([condition]) && !isVolatile(condition)) return joinPlans(type, left, right, condition);
   if (type === 'inner') return subqueries.filter(joinPlans(type, left, right), condition);
   for (const column of columnsOf([condition])) {
     const result = [columnRef(column, 'boolean')];
@@ -72,10 +73,13 @@ function joinUsing(
   const pairs = names.map((name) => [left.scope.resolve(name), right.scope.resolve(name)]);
   const merged = pairs.map(([first, second]): ScopeColumn => {
     const args = unify([first.expression, second.expression], 'JOIN/USING');
+    // An inner join shows the side that needs no conversion.
+    const showsRight =
+      type === 'JOIN_INNER' ? args[0] !== first.expression && args[1] === second.expression : type === 'JOIN_RIGHT';
     const expression: Expression =
       type === 'JOIN_FULL'
         ? withModifiers({ kind: 'coalesce', type: args[0].type, args }, sharedModifiers(args))
-        : args[type === 'JOIN_RIGHT' ? 1 : 0];
+        : args[Number(showsRight)];
     return { table: alias?.aliasname ?? null, name: first.name, expression };
   });
   const both = left.scope.beside(right.scope);
@@ -104,7 +108,7 @@ function joinSides(surroundings: Surroundings, node: pg.JoinExpr, left: Relation
 
 export function bindJoin(surroundings: Surroundings, node: pg.JoinExpr, left: Relation, right: Relation): Relation {
   const marked = (side: Relation, type: pg.JoinType) =>
-    surroundings.binding.mentionsJson && [type, 'JOIN_FULL'].includes(node.jointype ?? '') ? withPresence(side) : side;
+    [type, 'JOIN_FULL'].includes(node.jointype ?? '') ? withPresence(side) : side;
   const { plan, scope } = joinSides(surroundings, node, marked(left, 'JOIN_RIGHT'), marked(right, 'JOIN_LEFT'));
   const table = node.alias?.aliasname;
   if (table === undefined) return { plan, scope };

@@ -49,7 +49,8 @@ export function sortAndLimit(
   if (count.kind === 'literal' && offset.kind === 'literal' && (!withTies || constantCount(count) === 0)) {
     const limit = { offset: constantCount(offset) ?? 0, count: constantCount(count) };
     const sorted = sortedBy(input, order);
-    return limit.count === null && limit.offset === 0 ? sorted : { kind: 'limit', input: sorted, ...limit };
+    // People write OFFSET 0 to have a fence.
+    return limit.count === null && !statement.limitOffset ? sorted : { kind: 'limit', input: sorted, ...limit };
   }
   const [position, rank] = [numbering('row_number'), numbering('rank')];
   const numbered = clause.subqueries.attach(windowOver(input, [], order, withTies ? [position, rank] : [position]), [

@@ -2,6 +2,7 @@ import type * as pg from 'libpg-query';
 import { type Expression, literal, TRUE } from '../expressions/expression.js';
 import { type Computed, idsOf, reference } from '../plan/attribute.js';
 import { extended, filtered, type Logical, projected } from '../plan/logical.js';
+import { withinLimits } from '../plan/traverse.js';
 import { numbering } from '../plan/window.js';
 import { limitError, sqlError, unsupported } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
@@ -15,9 +16,10 @@ import { Binding } from './binding.js';
 import { type BoundQuery, plainClause, type Relation, type SelectOptions, type Surroundings } from './clause.js';
 import { distinctRows, groupingSets } from './grouping.js';
 import { modifiersOf } from './modifiers.js';
-import { directionOf, sortClauses, type SortItem, windowOver } from './ordering.js';
+import { directionOf, sortClauses, sortedBy, type SortItem, windowOver } from './ordering.js';
 import { callOperator } from './overloads.js';
 import { locationOf, refuse, required } from './parse.js';
+import { checkAggregated } from './recursion-rules.js';
 import { relationOf } from './relations.js';
 import { Scope } from './scope.js';
 import { SelectList } from './select-list.js';
@@ -25,6 +27,10 @@ import { SetCalls } from './set-calls.js';
 import { bindSetOperation } from './set-operations.js';
 import { Subqueries } from './subqueries.js';
 import { Windowing } from './windowing.js';
+
+function expressionsOf(columns: readonly Computed[]): Expression[] {
+  return columns.map(({ expression }) => expression);
+}
 
 /** The first row in order for each combination of the keys. */
 function distinctOn(input: Logical, keys: readonly Computed[], order: readonly (SortItem & { id: number })[]): Logical {
@@ -66,7 +72,7 @@ class Select {
   }
 
   plan(input: Logical): Logical {
-    const { list, statement } = this;
+    const { list, statement, subqueries } = this;
     const order = sortClauses(statement.sortClause).map((item) => {
       const column = list.column(required(item.node), 'ORDER BY');
       return { id: column.id, expression: reference(column), ...directionOf(item) };
@@ -80,22 +86,37 @@ class Select {
       );
     }
     const keys = distinct?.map((node) => list.column(node, 'DISTINCT ON'));
-    let plan = this.compute(input, [...list.targets, ...list.hidden]);
-    if (keys) plan = keys.length > 0 ? distinctOn(plan, keys, order) : distinctRows(plan);
-    return sortAndLimit(this.surroundings, this.scope, statement, plan, order);
+    const { rows, results } = this.prepare(input, [...list.targets, ...list.hidden]);
+    const withSubqueries = (plan: Logical, columns: readonly Computed[]) =>
+      subqueries.attach(plan, expressionsOf(columns));
+    const limited = (plan: Logical) => sortAndLimit(this.surroundings, this.scope, statement, plan, order);
+
+    // As in PostgreSQL, a subquery that no key needs runs only for the rows that LIMIT keeps.
+    const mayWait = ({ id, expression }: Computed) => !idsOf(order).includes(id) && subqueries.areUsedBy([expression]);
+    if (statement.limitCount && !keys && results.some(mayWait)) {
+      const first = results.filter((column) => !mayWait(column));
+      const later = results.filter(mayWait);
+      const kept = limited(extended(withSubqueries(rows, first), first));
+      return sortedBy(extended(withSubqueries(kept, later), later), order);
+    }
+    const plan = projected(withSubqueries(rows, results), results);
+    if (!keys) return limited(plan);
+    return limited(keys.length > 0 ? distinctOn(plan, keys, order) : distinctRows(plan));
   }
 
-  /** Groups, filters the groups, runs the windows and set functions, and computes the columns. */
-  private compute(input: Logical, columns: readonly Computed[]): Logical {
+  /** Groups, filters the groups, and runs the windows and set functions. The results are the columns over those rows. */
+  private prepare(input: Logical, columns: readonly Computed[]): { rows: Logical; results: Computed[] } {
     const { list, statement, subqueries, aggregation, windowing, setCalls, scope } = this;
     const havingBinder = this.binder.within({ name: 'HAVING', windowing: undefined, setCalls: undefined });
     const having = statement.havingClause && havingBinder.filter(statement.havingClause);
     const sets = groupingSets(statement, (node) => list.groupKey(node));
-    const expressionsOf = (items: readonly Computed[]) => items.map(({ expression }) => expression);
 
     let plan = input;
     let adapt = (expression: Expression) => expression;
     if (having || statement.groupClause || !aggregation.isEmpty) {
+      if (!aggregation.isEmpty) checkAggregated(input, scope);
+      if (sets.length > 1 && [...subqueries.columnsRead(aggregation.oncePerGroup)].some((id) => scope.ids.has(id)))
+        throw unsupported('a column as the direct argument of an aggregate over grouping sets');
       const reads = [...expressionsOf(list.keys), ...aggregation.reads];
       plan = aggregation.plan(subqueries.attach(setCalls.attach(plan, reads, subqueries), reads), list.keys, sets);
       adapt = (expression) => overGroups(expression, list.keys, scope);
@@ -113,7 +134,7 @@ class Select {
     const [inputs, results] = [adapted(windowing.inputs), adapted(columns)];
     plan = windowing.plan(extended(subqueries.attach(plan, expressionsOf(inputs)), inputs));
     plan = setCalls.attach(plan, expressionsOf(results), subqueries, adapt);
-    return projected(subqueries.attach(plan, expressionsOf(results)), results);
+    return { rows: plan, results };
   }
 }
 
@@ -145,7 +166,7 @@ export function bindSelect(outside: Surroundings, statement: pg.SelectStmt, opti
     }
   }
   return {
-    plan: select.plan(plan),
+    plan: withinLimits(select.plan(plan)),
     columns: list.targets.map(({ id, name, expression }) => ({
       id,
       name,

@@ -3,6 +3,7 @@ import { type Expression, isVolatile, logical, not } from '../expressions/expres
 import { isComparison } from '../functions/comparison.js';
 import { reference } from '../plan/attribute.js';
 import type { Query } from '../plan/logical.js';
+import { callsRandom } from '../plan/traverse.js';
 import { sqlError, unsupported } from '../types/errors.js';
 import type { Binder } from './binder.js';
 import { coerceArgument } from './coercion.js';
@@ -65,7 +66,11 @@ export function bindSubLink(binder: Binder, link: pg.SubLink): readonly Expressi
   const { name, expressions } = subqueries.once(written, () => {
     surroundings.binding.countTable();
     const query = surroundings.bindSelect({ ...surroundings, outer: clause }, selectOf(link.subselect));
-    return { name: query.columns.at(0)?.name, expressions: valuesOf(use, query, values, link) };
+    return {
+      name: query.columns.at(0)?.name,
+      expressions: valuesOf(use, query, values, link),
+      isVolatile: callsRandom(query.plan),
+    };
   });
   if (link.subLinkType === 'EXPR_SUBLINK' && name !== undefined) subqueryColumns.set(link, name);
   return expressions;

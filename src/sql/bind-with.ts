@@ -1,6 +1,6 @@
 import type * as pg from 'libpg-query';
 import { renumbered, unchanged } from '../plan/attribute.js';
-import { projected, type Query, share } from '../plan/logical.js';
+import { fenced, projected, type Query, share } from '../plan/logical.js';
 import { quoted, sqlError } from '../types/errors.js';
 import type { Surroundings } from './clause.js';
 import { refuse, required, selectOf } from './parse.js';
@@ -37,7 +37,8 @@ class NamedQuery {
     const { plan, columns } = surroundings.binding.nested(this.node.location, () =>
       this.named(surroundings.bindSelect(surroundings, statement, { recursion })),
     );
-    return (this.bound = { plan: share(projected(plan, columns.map(unchanged)), true), columns });
+    const rows = this.node.ctematerialized === 'CTEMaterializeAlways' ? fenced(plan) : plan;
+    return (this.bound = { plan: share(projected(rows, columns.map(unchanged)), true), columns });
   }
 
   read(): Query {

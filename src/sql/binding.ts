@@ -27,7 +27,6 @@ export class Binding {
   private depth = 0;
   private tables = 0;
   private highestParameter = 0;
-  private hasJson: boolean | undefined;
 
   constructor(
     public snapshot: Snapshot,
@@ -35,11 +34,6 @@ export class Binding {
     private readonly parameters: readonly Parameter[],
     readonly circumstances: Circumstances,
   ) {}
-
-  /** Whether the text may turn a whole row into JSON. */
-  get mentionsJson(): boolean {
-    return (this.hasJson ??= /json/i.test(this.sql));
-  }
 
   /** Each call of random() in the text has a seed of its own. */
   newSeed(): number {

@@ -48,7 +48,7 @@ function rowAsJson(binder: Binder, node: pg.Node, separator: Expression = COMMA)
       separator,
     );
   }
-  const columns = 'ColumnRef' in node && binding.mentionsJson ? wholeRow(clause, node.ColumnRef) : undefined;
+  const columns = 'ColumnRef' in node ? wholeRow(clause, node.ColumnRef) : undefined;
   if (!columns || columns.at(0)?.isWholeRow) return undefined;
   const presence = columns.at(0)?.presence;
   const object = objectOf(columns, separator);

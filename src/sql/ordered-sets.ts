@@ -57,6 +57,7 @@ function ranked(
 
 /** Applies `percentile` to one fraction, or to each of a constant array. */
 function eachFraction(
+  aggregation: Aggregation,
   call: BoundAggregate,
   direct: readonly Expression[],
   percentile: (fraction: Expression) => Expression,
@@ -71,18 +72,26 @@ function eachFraction(
   const values = splitArray(fractions.text).map((text) =>
     checked(coerce(literal(text, 'unknown'), 'double precision')),
   );
-  return arrayConstructor(values);
+  const { order, filter } = call;
+  const present = addAggregate(aggregation, {
+    name: 'count',
+    args: [order[0].expression],
+    distinct: false,
+    filter,
+    order: [],
+  });
+  return when(callOperator('>=', present, ONE), arrayConstructor(values));
 }
 
 const percentileDisc: OrderedSet = (aggregation, call, direct) =>
-  eachFraction(call, direct, (fraction) => {
+  eachFraction(aggregation, call, direct, (fraction) => {
     const { count, at } = ranked(aggregation, call, call.order[0].expression);
     const place = callOperator('-', callFunction('ceil', [callOperator('*', fraction, count)]), ONE);
     return at(when(callOperator('=', fraction, literal(0, 'integer')), fraction, place));
   });
 
 const percentileCont: OrderedSet = (aggregation, call, direct) =>
-  eachFraction(call, direct, (fraction) => {
+  eachFraction(aggregation, call, direct, (fraction) => {
     const { expression } = call.order[0];
     if (expression.type !== 'interval' && !canCoerce(expression.type, 'double precision')) throw noSuchCall(call);
     const { count, first, at } = ranked(

@@ -2,28 +2,13 @@ import type * as pg from 'libpg-query';
 import { type Expression, FALSE, TRUE } from '../expressions/expression.js';
 import { type Attribute, idsOf, newId, reference, renumbered, unchanged } from '../plan/attribute.js';
 import { extended, filtered, joined, type Logical, type Query } from '../plan/logical.js';
-import { sourcesOf, workingTables } from '../plan/traverse.js';
-import { quoted, sqlError } from '../types/errors.js';
+import { workingTables } from '../plan/traverse.js';
+import { quoted, sqlError, unsupported } from '../types/errors.js';
 import type { BoundQuery, Recursion } from './clause.js';
 import { distinctRows, groupedBy, stacked } from './grouping.js';
 import { refuse } from './parse.js';
+import { checkJoins } from './recursion-rules.js';
 import { alignSides } from './set-operations.js';
-
-/** Refuses a step that could give rows for an empty working table, or whose rows do not each come from one of its rows. */
-function checkStep(node: Logical, table: number, name: string): void {
-  sourcesOf(node).forEach((source, at) => {
-    if (!workingTables(source).has(table)) return;
-    const isOptional = 'left' in node && (node.type === 'full' || (node.type !== 'inner' && at === 1));
-    if (isOptional || (node.kind === 'aggregate' && node.keys.length === 0)) {
-      const place = isOptional ? 'a subquery or an outer join' : 'an aggregate';
-      throw sqlError(
-        'invalid_recursion',
-        `recursive reference to query ${quoted(name)} must not appear within ${place}`,
-      );
-    }
-    checkStep(source, table, name);
-  });
-}
 
 /** A WITH RECURSIVE query while it is bound: its first term, then a second that may read the rows of the round before. */
 export class RecursiveQuery implements Recursion {
@@ -66,7 +51,9 @@ export class RecursiveQuery implements Recursion {
 
   finish(first: BoundQuery, second: BoundQuery, all: boolean): Query | undefined {
     if (!this.isRead) return undefined;
-    checkStep(second.plan, this.table, this.name);
+    checkJoins(second.plan, this.table);
+    // A round is finished before its rows are returned, and this one might have no end.
+    if (workingTables(second.plan).size > 1) throw unsupported('a recursive term that reads an outer recursive query');
     const { plans, columns } = alignSides({ ...first, untyped: undefined }, second, 'UNION');
     const changed = columns.findIndex(({ type }, at) => type !== first.columns[at].type);
     if (changed >= 0) {
@@ -103,10 +90,8 @@ export class RecursiveQuery implements Recursion {
       offset: 0,
       count: 1,
     };
-    const earlier = flagged(joined('semi', this.workingTable(all), anyNew), FALSE);
-    const merged = groupedBy(stacked([earlier, flagged(step, TRUE)], all), columns.map(unchanged), [
-      { ...isNew, kind: 'min', argument: reference(isNew) },
-    ]);
+    const rows = joined('semi', stacked([flagged(this.workingTable(all), FALSE), flagged(step, TRUE)], all), anyNew);
+    const merged = groupedBy(rows, columns.map(unchanged), [{ ...isNew, kind: 'min', argument: reference(isNew) }]);
     return filtered(this.recursion([flagged(distinctRows(initial), TRUE), merged], all), [reference(isNew)]);
   }
 }

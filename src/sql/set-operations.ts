@@ -1,8 +1,18 @@
 import type * as pg from 'libpg-query';
 import { type Expression, literal, TRUE } from '../expressions/expression.js';
-import { type Attribute, attributeOf, computed, newId, reference, unchanged } from '../plan/attribute.js';
-import { type AggregateCall, extended, filtered, type Logical, projected, type Query } from '../plan/logical.js';
+import { type Attribute, attributeOf, computed, idsOf, newId, reference, unchanged } from '../plan/attribute.js';
+import {
+  type AggregateCall,
+  type Branch,
+  extended,
+  filtered,
+  type Logical,
+  projected,
+  type Query,
+} from '../plan/logical.js';
+import { planTooLarge } from '../plan/traverse.js';
 import { sqlError } from '../types/errors.js';
+import { LIMITS } from '../types/limits.js';
 import type { BoundQuery, Recursion, Surroundings } from './clause.js';
 import { unify } from './coercion.js';
 import { distinctRows, groupedBy, stacked } from './grouping.js';
@@ -10,8 +20,11 @@ import { sharedModifiers, withModifiers } from './modifiers.js';
 import { callOperator } from './overloads.js';
 import { required } from './parse.js';
 import { negated } from './predicates.js';
+import { forbidRecursion } from './recursion-rules.js';
 import { bindSetCall } from './set-calls.js';
 import { when } from './terms.js';
+
+type BindSide = (side: pg.SelectStmt | undefined) => BoundQuery;
 
 function valuesOf({ columns, untyped }: BoundQuery): Expression[] {
   return columns.map((column, at) => untyped?.[at] ?? withModifiers(reference(column), column.modifiers));
@@ -75,19 +88,47 @@ function intersectOrExcept(
   };
 }
 
+/** The statement, and before it the UNIONs of its own kind down its left side that have no clauses of their own. */
+function chainOf(statement: pg.SelectStmt): pg.SelectStmt[] {
+  const continues = ({ op, all, sortClause, limitCount, limitOffset, withClause, lockingClause }: pg.SelectStmt) =>
+    op === 'SETOP_UNION' &&
+    op === statement.op &&
+    all === statement.all &&
+    !(sortClause ?? limitCount ?? limitOffset ?? withClause ?? lockingClause);
+  const chain = [statement];
+  for (let left = required(statement.larg); continues(left); left = required(left.larg)) chain.push(left);
+  if (chain.length > LIMITS.planNodes) throw planTooLarge();
+  return chain.reverse();
+}
+
+/** Types are matched two sides at a time, as in PostgreSQL. While they stay the same, a chain is one flat list. */
+function bindUnion(bindSide: BindSide, statement: pg.SelectStmt, recursion: Recursion | undefined): Query {
+  const { all = false } = statement;
+  const chain = chainOf(statement);
+  let first = bindSide(chain[0].larg);
+  let branches: readonly Branch[] = [];
+  for (const link of chain) {
+    if (link === statement) recursion?.start(first);
+    const second = bindSide(link.rarg);
+    const recursive = recursion?.finish(first, second, all);
+    if (recursive) return recursive;
+    const { plans, columns } = alignSides(first, second, 'UNION');
+    const [before, added] = plans.map((plan) => ({ plan, ids: idsOf(columns) }));
+    const isFlat = branches.length > 0 && columns.every(({ type }, at) => type === first.columns[at].type);
+    branches = [...(isFlat ? branches : [before]), added];
+    const rows: Logical = { kind: 'append', columns, branches };
+    first = { plan: all ? rows : distinctRows(rows), columns };
+  }
+  return first;
+}
+
 export function bindSetOperation(surroundings: Surroundings, statement: pg.SelectStmt, recursion?: Recursion): Query {
   const { all = false, larg, rarg } = statement;
   const operation = required(statement.op).replace('SETOP_', '');
-  const bindSide = (side: pg.SelectStmt | undefined) =>
+  const bindSide: BindSide = (side) =>
     surroundings.binding.nested(undefined, () => surroundings.bindSelect(surroundings, required(side)));
-  const first = bindSide(larg);
-  if (operation === 'UNION') recursion?.start(first);
-  const second = bindSide(rarg);
-  const recursive = recursion?.finish(first, second, all);
-  if (recursive) return recursive;
-  const { plans, columns } = alignSides(first, second, operation);
-  if (operation !== 'UNION')
-    return { plan: intersectOrExcept(plans, columns, operation === 'INTERSECT', all), columns };
-  const rows = stacked(plans, columns);
-  return { plan: all ? rows : distinctRows(rows), columns };
+  if (operation === 'UNION') return bindUnion(bindSide, statement, recursion);
+  const { plans, columns } = alignSides(bindSide(larg), bindSide(rarg), operation);
+  for (const plan of plans.slice(all ? 0 : operation === 'EXCEPT' ? 1 : 2)) forbidRecursion(plan, operation);
+  return { plan: intersectOrExcept(plans, columns, operation === 'INTERSECT', all), columns };
 }

@@ -2,13 +2,13 @@ import { columnRef, columnsOf, conjuncts, type Expression, TRUE } from '../expre
 import { truthOf } from '../expressions/truth.js';
 import { idsOf, newId } from '../plan/attribute.js';
 import { filtered, type Logical, type LogicalOf, outputIds, outputOf } from '../plan/logical.js';
-import { freeColumns, inputsOf, mapOuterReferences, perNode, planTooLarge } from '../plan/traverse.js';
-import { LIMITS } from '../types/limits.js';
+import { freeColumns, mapOuterReferences, withinLimits } from '../plan/traverse.js';
 
 interface BoundSubquery {
   /** Of its first column. */
   readonly name: string | undefined;
   readonly expressions: readonly Expression[];
+  readonly isVolatile: boolean;
 }
 
 type Pending = Omit<LogicalOf<'apply'>, 'kind' | 'left'>;
@@ -22,10 +22,6 @@ function readBy({ right, condition, guard = TRUE }: Pending): number[] {
   return [...freeColumns(right), ...columnsOf([condition, guard])].filter((id) => !own.has(id));
 }
 
-const nodeCount: (node: Logical) => number = perNode((node) =>
-  inputsOf(node).reduce((size, input) => size + nodeCount(input), 1),
-);
-
 /**
  * The subqueries in the expressions of one SELECT. An expression reads a subquery's result as a column, and the subquery
  * is applied to the rows when that column is first needed.
@@ -37,7 +33,7 @@ export class Subqueries {
   /** Subqueries that are written alike give the same expressions, so that GROUP BY can match them. */
   once(key: string, bind: () => BoundSubquery): BoundSubquery {
     const subquery = this.known.get(key) ?? bind();
-    this.known.set(key, subquery);
+    if (!subquery.isVolatile) this.known.set(key, subquery);
     return subquery;
   }
 
@@ -76,8 +72,7 @@ export class Subqueries {
   attach(input: Logical, expressions: readonly Expression[]): Logical {
     let plan = input;
     for (const subquery of this.neededBy(expressions).needed) {
-      if (!outputIds(plan).has(madeBy(subquery)[0])) plan = { kind: 'apply', left: plan, ...subquery };
-      if (nodeCount(plan) > LIMITS.planNodes) throw planTooLarge();
+      if (!outputIds(plan).has(madeBy(subquery)[0])) plan = withinLimits({ kind: 'apply', left: plan, ...subquery });
     }
     return plan;
   }

@@ -47,7 +47,7 @@ export function onlyRow(use: SubqueryUse, { plan, columns }: Query): Expression[
   // A select list that the guard alone keeps from failing is left to the expression around it.
   if (plan.kind === 'project' && hasExactlyOneRow(plan.input) && !callsRandom(plan)) {
     if (plan.input === ONE_ROW || (use.guard && freeColumns(plan.input).size === 0)) {
-      if (plan.input !== ONE_ROW) use.subqueries.beside(plan.input, undefined);
+      if (plan.input !== ONE_ROW) use.subqueries.beside(plan.input, use.guard);
       const list = new Map(plan.columns.map(({ id, expression }) => [id, expression]));
       return values.map((value) => substitute(value, list));
     }

@@ -11,6 +11,8 @@ export const LIMITS = {
   tablesPerQuery: 1000,
   /** Operators in a plan. */
   planNodes: 5000,
+  /** Steps from a query's result down to one of its tables. */
+  planDepth: 600,
   groupingSets: 256,
   columns: 1600,
   nameBytes: 63,

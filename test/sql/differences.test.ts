@@ -10,7 +10,8 @@ const DIFFERENCES: [sql: string, postgres: string, dogear: string, params?: stri
   ['SELECT CASE WHEN x > 0 THEN x ELSE 1 / 0 END FROM (VALUES (1), (2)) v (x)', '22012', '1'],
   ['SELECT 10 / x FROM (VALUES (0), (2)) v (x) OFFSET 1', '22012', '5'],
   ['SELECT count(*) FROM (VALUES (1), (2)) a (x) FULL JOIN (VALUES (1), (2)) b (y) ON x < y', '0A000', '3'],
-  ["SELECT date '300000-01-01' > timestamp '2020-01-01'", 'true', '22008'],
+  ['SELECT count((SELECT sum(1 / y) FROM (VALUES (0), (1)) b (y))) FROM generate_series(1, 0)', '0', '22012'],
+  ['SELECT percentile_cont(2) WITHIN GROUP (ORDER BY x) IS NULL FROM generate_series(1, 0) x', '22003', 'true'],
   ['SELECT $1::numeric > 0 AND $1 = 2', 'false', '22P02', ['1.5']],
 ];
 

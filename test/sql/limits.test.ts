@@ -16,6 +16,9 @@ const nest = (depth: number, wrap: (inner: string) => string, core: string) =>
   Array.from({ length: depth }).reduce<string>(wrap, core);
 const over = (expression: string) => `SELECT ${expression} FROM (VALUES (7)) v (x)`;
 const tablesOf = (count: number) => series(count, (at) => `(VALUES (1)) t${at} (x)`, ' NATURAL FULL JOIN ');
+const chainOf = (length: number, first = over('x')) =>
+  `WITH c0 AS (${first}), ${series(length, (at) => `c${at + 1} AS (SELECT x FROM c${at} a JOIN c${at} b USING (x))`)} TABLE c${length}`;
+const correlatedNotIn = (depth: number) => nest(depth, (inner) => `${over('x')} WHERE x NOT IN (${inner})`, 'SELECT y');
 
 test.each([
   ['a deep sum', over(series(390, () => 'x', ' + ')), '2730'],
@@ -26,6 +29,12 @@ test.each([
   ['many aggregates', over(series(LIMITS.columns, (at) => `sum(x + ${at})`)), '7'],
   ['nested subqueries', nest(90, (inner) => `SELECT x + 1 AS x FROM (${inner}) s`, over('x')), '97'],
   ['many joins', `SELECT x FROM ${tablesOf(40)}`, '1'],
+  ['many inner joins', `SELECT x FROM ${tablesOf(120).replaceAll('FULL', '')}`, '1'],
+  ['a long UNION ALL', `SELECT count(*) FROM (${series(900, (at) => `SELECT ${at}`, ' UNION ALL ')}) u`, '900'],
+  ['a long UNION', `SELECT count(*) FROM (${series(900, (at) => over(`x + ${at % 9}`), ' UNION ')}) u`, '9'],
+  ['nested NOT IN', nest(30, (inner) => `${over('x')} WHERE x NOT IN (${inner})`, over('x')), '7'],
+  ['a chain of WITH queries that each read the last twice', chainOf(40), '7'],
+  ['such a chain in a subquery', `SELECT (${chainOf(40, 'SELECT x')}) FROM (VALUES (7.0)) v (x)`, '7.0'],
 ])('%s is answered', async (_, sql, expected) => {
   expect((await run(sql)).rows?.[0][0]).toBe(expected);
 });
@@ -35,6 +44,15 @@ test.each([
   ['too many brackets', over(nest(50_000, (inner) => `(${inner})`, 'x')), '54001'],
   ['an operand that doubles at each level', over(nest(40, (inner) => `nullif(${inner}, 1)`, 'x')), '54001'],
   ['too many tables', `SELECT 1 FROM ${tablesOf(LIMITS.tablesPerQuery + 1)}`, '54001'],
+  ['too long a UNION ALL', series(LIMITS.planNodes + 2, () => 'SELECT 1', ' UNION ALL '), '54001'],
+  ['too long an EXCEPT', series(390, () => 'SELECT 1', ' EXCEPT '), '54001'],
+  ['too long a chain of WITH queries', chainOf(400), '54001'],
+  [
+    'correlated NOT IN, which doubles at each level',
+    `SELECT (${correlatedNotIn(40)}) FROM (VALUES (1)) o (y)`,
+    '54001',
+  ],
+  ['too many grouping sets', `${over('1')} GROUP BY CUBE (${series(9, (at) => `x + ${at}`)})`, '54001'],
   ['too many columns', over(series(LIMITS.columns + 1, () => 'x')), '54011'],
   [
     'text that doubles at each level',

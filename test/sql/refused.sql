@@ -1,7 +1,7 @@
 -- PostgreSQL answers each of these. Dogear must say that it cannot.
 SELECT id FROM orders FOR UPDATE;
 SELECT * FROM orders TABLESAMPLE SYSTEM (50);
-SELECT * FROM orders o JOIN customers c ON random() < 0.5;
+SELECT * FROM orders o LEFT JOIN customers c ON random() < 0.5;
 SELECT o FROM orders o;
 SELECT B'01';
 SELECT current_time;
@@ -20,3 +20,8 @@ SELECT gen_random_uuid();
 SELECT 'aa' ~ '(a)\1';
 SELECT 'ab' ~ 'a(?=b)';
 SELECT regexp_like('a', 'a', 'b');
+SELECT (SELECT max((SELECT c.cid FROM customers c WHERE c.name = o.item))) FROM orders o;
+SELECT rank(cid) WITHIN GROUP (ORDER BY id) FROM orders GROUP BY ROLLUP (cid);
+SELECT id FROM orders WHERE floor(random()) IN (SELECT i FROM ints);
+SELECT * FROM orders o FULL JOIN customers c ON o.cid = c.cid AND EXISTS (SELECT FROM ints WHERE i = o.id AND s = c.cid);
+WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL (WITH RECURSIVE q (m) AS (SELECT 1 UNION SELECT n FROM q, r) TABLE q)) TABLE r LIMIT 1;

@@ -5,6 +5,7 @@ import {
   type Expression,
   literal,
   logical,
+  readsAny,
   substitute,
 } from '../../expressions/expression.js';
 import { isComparison } from '../../functions/comparison.js';
@@ -21,7 +22,9 @@ import {
 } from '../../plan/attribute.js';
 import {
   extended,
+  fenced,
   filtered,
+  isFence,
   joined,
   type Logical,
   type LogicalOf,
@@ -37,6 +40,7 @@ import {
   isCorrelated,
   isSorted,
   mapExpressions,
+  perNode,
   sourcesOf,
   workingTables,
 } from '../../plan/traverse.js';
@@ -44,7 +48,7 @@ import { numbering } from '../../plan/window.js';
 import { coalesce } from '../../sql/terms.js';
 import { whole, ZERO } from '../../types/decimal.js';
 import { TYPES } from '../../types/sql-type.js';
-import { HAS_LOOKALIKES } from '../predicates.js';
+import { cannotFail, HAS_LOOKALIKES, split } from '../predicates.js';
 
 /** A subquery's rows for all bindings at once. `bound` are the columns that tell each row's binding. */
 interface Applied {
@@ -52,16 +56,19 @@ interface Applied {
   readonly bound: readonly Attribute[];
 }
 
-/** Whether a plan does anything with a column but compare it. */
-function showsValue(node: Logical, id: number): boolean {
-  const shows = (expression: Expression): boolean => {
-    if (!('args' in expression)) return expression.kind === 'column' && expression.column === id;
+/** The outer columns that a plan does anything with but compare. */
+const shownColumns: (node: Logical) => ReadonlySet<number> = perNode((node) => {
+  const shown = (expression: Expression): number[] => {
+    if (!('args' in expression)) return expression.kind === 'column' ? [expression.column] : [];
     const compares = expression.kind === 'is null' || (expression.kind === 'call' && isComparison(expression.name));
-    return expression.args.some((arg) => !(compares && arg.kind === 'column') && shows(arg));
+    return expression.args.flatMap((arg) => (compares && arg.kind === 'column' ? [] : shown(arg)));
   };
-  if (!freeColumns(node).has(id)) return false;
-  return expressionsOf(node).some(shows) || sourcesOf(node).some((source) => showsValue(source, id));
-}
+  const all = [
+    ...expressionsOf(node).flatMap(shown),
+    ...sourcesOf(node).flatMap((source) => [...shownColumns(source)]),
+  ];
+  return new Set(all.filter((id) => freeColumns(node).has(id)));
+});
 
 function identical(a: readonly Expression[], b: readonly Attribute[]): Expression[] {
   const stored = (value: Expression) =>
@@ -75,18 +82,23 @@ function identical(a: readonly Expression[], b: readonly Attribute[]): Expressio
 /** The distinct values that some outer rows give a subquery, and the subquery rewritten to run for all of them. */
 export class Bindings {
   private readonly outer: ReadonlySet<number>;
-  /** Over the outer rows: first the columns that the subquery reads, then what tells their lookalikes apart. */
+  /** Over the outer rows: first the columns that the subquery reads, then what else tells bindings apart. */
   private readonly values: readonly Expression[];
   private readonly distinct: LogicalOf<'shared'>;
   private readonly sources = new Map<Shared, Shared>();
   /** The recursions whose working tables now have the binding too. */
   private readonly tables = new Set<number>();
 
-  constructor(rows: Logical, subquery: Logical) {
-    const read = outputOf(rows).filter(({ id }) => freeColumns(subquery).has(id));
-    const shown = read.filter(({ id, type }) => HAS_LOOKALIKES.includes(type) && showsValue(subquery, id));
+  /** `apart` are further columns that tell bindings apart. */
+  constructor(rows: Logical, subquery: Logical, apart: readonly Attribute[]) {
+    const columns = new Map(outputOf(rows).map((column) => [column.id, column]));
+    const read = [...columns.values()].filter(({ id }) => freeColumns(subquery).has(id));
+    const shown = read.filter(({ id, type }) => HAS_LOOKALIKES.includes(type) && shownColumns(subquery).has(id));
     this.outer = new Set(idsOf(read));
-    this.values = [...read.map(reference), ...shown.map((column) => call(STORED_TEXT, reference(column)))];
+    this.values = [
+      ...[...read, ...apart].map(reference),
+      ...shown.map((column) => call(STORED_TEXT, reference(column))),
+    ];
     this.distinct = share({ kind: 'aggregate', input: rows, keys: this.values.map(computed), aggregates: [] });
   }
 
@@ -122,6 +134,7 @@ export class Bindings {
     }
     switch (node.kind) {
       case 'filter':
+        return this.filter(node);
       case 'sort':
       case 'expand':
       case 'project':
@@ -175,7 +188,25 @@ export class Bindings {
     return source;
   }
 
-  private limit({ input, offset, count }: LogicalOf<'limit'>): Applied {
+  /** A test of the subquery's own rows that can fail waits for the tests that choose the rows of a binding. */
+  private filter({ input, predicate }: LogicalOf<'filter'>): Applied {
+    const { plan, bound } = this.applyTo(input);
+    const readsOuter = (part: Expression) => readsAny(part, this.outer);
+    const parts = conjuncts(predicate);
+    const first = parts.findIndex(readsOuter);
+    const waiting =
+      first < 0 ? -1 : parts.findIndex((part, at) => at > first && !readsOuter(part) && !cannotFail(part));
+    const [late, early] = split(parts, (part) => waiting >= 0 && parts.indexOf(part) >= waiting && !cannotFail(part));
+    const chosen = this.reading(filtered(plan, early), bound);
+    return { plan: late.length > 0 ? this.reading(filtered(fenced(chosen), late), bound) : chosen, bound };
+  }
+
+  private limit(node: LogicalOf<'limit'>): Applied {
+    const { input, offset, count } = node;
+    if (isFence(node)) {
+      const { plan, bound } = this.applyTo(input);
+      return { plan: fenced(plan), bound };
+    }
     const { plan, bound } = this.applyTo(input.kind === 'sort' ? input.input : input);
     const position = numbering('row_number');
     const order = input.kind === 'sort' ? input.keys : [];

@@ -1,4 +1,4 @@
-import { conjuncts, type Expression, isVolatile, logical, readsAny } from '../../expressions/expression.js';
+import { conjuncts, type Expression, isVolatile, logical, readsAny, rewrite } from '../../expressions/expression.js';
 import {
   extended,
   filtered,
@@ -7,9 +7,21 @@ import {
   type LogicalOf,
   ONE_ROW,
   outputIds,
+  projected,
   share,
 } from '../../plan/logical.js';
-import { expressionsOf, isCorrelated, transformUp } from '../../plan/traverse.js';
+import {
+  callsRandom,
+  checkTotalSize,
+  expressionsOf,
+  isCorrelated,
+  perNode,
+  sourcesOf,
+  transformUp,
+  withinLimits,
+} from '../../plan/traverse.js';
+import { numbering } from '../../plan/window.js';
+import { when } from '../../sql/terms.js';
 import { cannotFail, split } from '../predicates.js';
 import { Bindings } from './bindings.js';
 
@@ -55,31 +67,53 @@ function onOuterRows(rows: Logical | undefined, node: Logical): Logical | undefi
   return both && filtered(both, conjuncts(node.condition));
 }
 
+const mayFail: (node: Logical) => boolean = perNode(
+  (node) => !expressionsOf(node).every(cannotFail) || sourcesOf(node).some(mayFail),
+);
+
+/** A join condition that can fail only for left rows that pass the guard, though keys are computed for all rows. */
+function guarded(predicates: readonly Expression[], guard: Expression | undefined, right: Logical): Expression {
+  if (!guard || predicates.every(cannotFail)) return logical('and', predicates);
+  const rightIds = outputIds(right);
+  const protect = (part: Expression) =>
+    readsAny(part, rightIds) ? undefined : cannotFail(part) ? part : when(guard, part);
+  return logical('and', [guard, ...predicates.map((predicate) => rewrite(predicate, protect))]);
+}
+
 function removeApply(apply: LogicalOf<'apply'>): Logical {
   const { guard, ...rest } = apply;
-  const join = { ...rest, kind: 'join' } as const;
-  const { left, right, type, condition } = apply;
+  const { left, right, type } = apply;
   const outer = outputIds(left);
-  if (!isCorrelated(right, outer)) return join;
-
-  const direct = type === 'inner' ? onOuterRows(left, right) : undefined;
-  if (direct) return filtered(direct, conjuncts(condition));
-  const pulled = pullUp(right, outer);
-  if (pulled) {
-    const guards = guard && !pulled.predicates.every(cannotFail) ? [guard] : [];
-    const predicates = [...guards, ...pulled.predicates, ...conjuncts(condition)];
-    return { ...join, right: pulled.plan, condition: logical('and', predicates) };
-  }
-
-  const rows = share(left);
-  const bindings = new Bindings(filtered(rows, guard ? [guard] : []), right);
-  const { plan, bound } = bindings.applyTo(right);
-  return {
-    ...join,
+  const conditions = conjuncts(apply.condition);
+  const join = (rows: Logical, subquery: Logical, predicates: readonly Expression[] = []): Logical => ({
+    ...rest,
+    kind: 'join',
     left: rows,
-    right: plan,
-    condition: logical('and', [...bindings.match(bound), ...conjuncts(condition)]),
-  };
+    right: subquery,
+    condition: guarded([...predicates, ...conditions], guard, subquery),
+  });
+  const wanted = (rows: Logical) => filtered(rows, guard ? [guard] : []);
+
+  if (!isCorrelated(right, outer)) {
+    if (!guard || type !== 'left' || !mayFail(right)) return join(left, right);
+    // A semi join with an empty table never starts its left side.
+    const rows = share(left);
+    const anyRow: Logical = { kind: 'limit', input: projected(wanted(rows), []), offset: 0, count: 1 };
+    return join(rows, joined('semi', right, anyRow));
+  }
+  const direct = type === 'inner' ? onOuterRows(left, right) : undefined;
+  if (direct) return filtered(direct, conditions);
+  const pulled = pullUp(right, outer);
+  if (pulled) return join(left, pulled.plan, pulled.predicates);
+
+  // With random() in the subquery, each outer row is a binding of its own.
+  const numbers = callsRandom(right) ? [numbering('row_number')] : [];
+  const rows = share(
+    numbers.length > 0 ? { kind: 'window', input: left, partition: [], order: [], calls: numbers } : left,
+  );
+  const bindings = new Bindings(wanted(rows), right, numbers);
+  const { plan, bound } = bindings.applyTo(right);
+  return join(rows, plan, bindings.match(bound));
 }
 
 /**
@@ -87,5 +121,7 @@ function removeApply(apply: LogicalOf<'apply'>): Logical {
  * directly. Any other is computed once for each distinct binding of the outer columns that it reads, all in one plan.
  */
 export function decorrelate(plan: Logical): Logical {
-  return transformUp(plan, (node) => (node.kind === 'apply' ? removeApply(node) : node));
+  const result = transformUp(plan, (node) => (node.kind === 'apply' ? withinLimits(removeApply(node)) : node));
+  checkTotalSize(result);
+  return result;
 }

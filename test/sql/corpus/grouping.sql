@@ -24,3 +24,8 @@ SELECT DISTINCT ON (cid) id FROM orders ORDER BY id; -- error
 SELECT id, cid FROM orders ORDER BY cid FETCH FIRST 2 ROWS WITH TIES; -- ties
 SELECT cid FROM orders ORDER BY cid DESC OFFSET 2 FETCH FIRST 3 ROWS WITH TIES;
 SELECT id FROM orders ORDER BY id USING >;
+SELECT 'all' AS label, 1 AS one, count(*) + 1 FROM orders GROUP BY ROLLUP (label, one);
+SELECT percentile_cont(ARRAY[0.5, 0.1]) WITHIN GROUP (ORDER BY weight) FILTER (WHERE id > 9) FROM orders GROUP BY cid = 9;
+SELECT percentile_cont(avg(weight)) WITHIN GROUP (ORDER BY weight) FROM orders; -- error
+SELECT (SELECT rank(c.cid) WITHIN GROUP (ORDER BY o.id) FROM customers c) FROM orders o; -- error
+SELECT (SELECT sum(max(o.id)) FROM customers) FROM orders o; -- error

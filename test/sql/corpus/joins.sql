@@ -48,3 +48,9 @@ SELECT * FROM orders o JOIN customers c ON o.cid; -- error
 SELECT * FROM orders o JOIN customers c ON count(*) > 0; -- error
 SELECT * FROM orders o, customers c JOIN words w ON w.id = o.id; -- error
 SELECT * FROM orders o JOIN customers c ON 1 / (o.cid - c.cid) = 1; -- error
+SELECT x FROM (VALUES (1)) a (x) JOIN (VALUES (1.0)) b (x) USING (x);
+
+-- A row that an outer join did not find is NULL. One of NULLs is counted.
+SELECT count(o), count(o.*), count(t), count(DISTINCT t.*), count(*) FILTER (WHERE t IS NULL),
+  count(*) FILTER (WHERE t IS NOT NULL)
+FROM orders o LEFT JOIN truths t ON o.id < 3;
