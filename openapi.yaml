@@ -147,7 +147,7 @@ paths:
   /v1/statements:
     post:
       operationId: runStatements
-      summary: Run CREATE TABLE, DROP TABLE and INSERT statements as one commit
+      summary: Run CREATE, DROP and INSERT statements as one commit
       parameters:
         - $ref: '#/components/parameters/Idempotency-Key'
       requestBody:
@@ -170,7 +170,7 @@ paths:
   /v1/tables:
     get:
       operationId: listTables
-      summary: List the tables by name
+      summary: List the tables and views by name
       responses:
         '200':
           description: The tables at the latest snapshot.
@@ -186,7 +186,7 @@ paths:
       - $ref: '#/components/parameters/name'
     get:
       operationId: describeTable
-      summary: Describe a table
+      summary: Describe a table or view
       responses:
         '200':
           description: The table at the latest snapshot.
@@ -204,7 +204,7 @@ paths:
       - $ref: '#/components/parameters/name'
     get:
       operationId: readTable
-      summary: Open a cursor on a table and return its first page
+      summary: Open a cursor on a table or view and return its first page
       parameters:
         - $ref: '#/components/parameters/limit'
         - $ref: '#/components/parameters/offset'
@@ -740,7 +740,7 @@ components:
             additionalProperties: false
             required: [command, row_count]
             properties:
-              command: { enum: [CREATE TABLE, DROP TABLE, INSERT] }
+              command: { enum: [CREATE TABLE, CREATE TABLE AS, CREATE VIEW, DROP TABLE, DROP VIEW, INSERT] }
               row_count: { $ref: '#/components/schemas/Count' }
     Load:
       type: object
@@ -753,11 +753,12 @@ components:
     Table:
       type: object
       additionalProperties: false
-      required: [name, columns, row_count, partitions]
+      required: [name, kind, columns, row_count, partitions]
       properties:
         name: { type: string }
+        kind: { enum: [table, view] }
         columns: { $ref: '#/components/schemas/Columns' }
-        row_count: { $ref: '#/components/schemas/Count' }
+        row_count: { type: [integer, 'null'], minimum: 0, description: Null for a view. }
         partitions: { type: array, maxItems: 0, description: Tables are not partitioned. }
     Tables:
       type: object

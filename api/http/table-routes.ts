@@ -1,8 +1,9 @@
 import type { IRouter, Request } from 'express';
 import { z } from 'zod';
 import { refuse } from '../../src/sql/parse.js';
-import type { Snapshot } from '../../src/storage/snapshot.js';
+import { relationsOf, type Snapshot } from '../../src/storage/snapshot.js';
 import { rowCount, type Table, type TableColumn } from '../../src/storage/table.js';
+import type { View } from '../../src/storage/view.js';
 import { loadCsv } from '../../src/tables/load.js';
 import { runStatements } from '../../src/tables/statements.js';
 import { DogearError, quoted, unsupported } from '../../src/types/errors.js';
@@ -13,8 +14,8 @@ import { fieldsOf, idempotencyKey, oneOf, readBody, statementSchema, validated }
 
 const loadSchema = z.object({ mode: oneOf(['append', 'replace']).default('append') });
 
-export function findTable({ tables }: Snapshot, name: string): Table {
-  const table = tables.get(name);
+export function findTable({ tables, views }: Snapshot, name: string): Table | View {
+  const table = tables.get(name) ?? views.get(name);
   if (!table) throw new DogearError('not_found', `there is no table ${quoted(name)}`);
   return table;
 }
@@ -23,8 +24,15 @@ function describeColumns(columns: readonly TableColumn[]) {
   return columns.map(({ name, type }) => ({ name, type: describeType(type) }));
 }
 
-function describeTable(table: Table) {
-  return { name: table.name, columns: describeColumns(table.columns), row_count: rowCount(table), partitions: [] };
+function describeTable(table: Table | View) {
+  const isTable = 'segments' in table;
+  return {
+    name: table.name,
+    kind: isTable ? 'table' : 'view',
+    columns: describeColumns(table.columns),
+    row_count: isTable ? rowCount(table) : null,
+    partitions: [],
+  };
 }
 
 function requireCsv(request: Request, format: unknown): void {
@@ -42,8 +50,7 @@ function requireCsv(request: Request, format: unknown): void {
 /** The routes that list and write tables. */
 export function addTableRoutes(router: IRouter, { catalog, writes }: Service): void {
   router.get('/v1/tables', async (_, response) => {
-    const { tables } = await catalog.latest();
-    response.json({ data: [...tables.values()].sort((a, b) => (a.name < b.name ? -1 : 1)).map(describeTable) });
+    response.json({ data: relationsOf(await catalog.latest()).map(describeTable) });
   });
 
   router.get('/v1/tables/:name', async (request, response) => {

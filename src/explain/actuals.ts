@@ -16,9 +16,9 @@ export interface Actuals {
 }
 
 function segmentsOf(scan: Scan, { chunks, skippedSegments = 0 }: Measure): Actuals['segments'] {
-  const { total, skipped: known } = scan.segmentCounts;
-  const skipped = Math.max(known, skippedSegments);
-  return { total, skipped, read: chunks ? Math.min(chunks[1] - chunks[0] + 1, total - skipped) : 0 };
+  const { segments: total, chunks: wanted } = scan.coverage;
+  const skipped = Math.max(total - wanted.length, skippedSegments);
+  return { total, skipped, read: chunks ? chunks[1] - chunks[0] + 1 : 0 };
 }
 
 /** From the operators as they stand at the end. Their counts of rows include those of their tasks. */
@@ -30,7 +30,8 @@ export function actualsOf(edge: Input, measures: Measures): Actuals {
   const [taken, used, state] = edge.save();
   return {
     // A join reads its hash table, and takes no rows from the side that made it.
-    rows: operator.node.kind === 'Partition' || (operator.node.kind === 'Spool' && taken === 0) ? inputs[0].rows : taken,
+    rows:
+      operator.node.kind === 'Partition' || (operator.node.kind === 'Spool' && taken === 0) ? inputs[0].rows : taken,
     ownMs,
     ms: inputs.reduce((sum, { ms }) => sum + ms, ownMs),
     spilledBytes,

@@ -18,6 +18,7 @@ import { SERIES } from './series.js';
 import type { SetFunction } from './set-function.js';
 import { type Signature, wantedTypes } from './signature.js';
 import { STORED_TEXTS } from './stored-text.js';
+import { SYSTEM } from './system.js';
 import { TEXT } from './text/index.js';
 import { REGULAR_EXPRESSIONS } from './text/regex/functions.js';
 import { WINDOWS } from './windows.js';
@@ -47,6 +48,7 @@ export const GROUPS: readonly FunctionGroup[] = [
   JSON_FUNCTIONS,
   BINARY,
   SERIES,
+  SYSTEM,
   AGGREGATES,
   WINDOWS,
 ];

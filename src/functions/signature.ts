@@ -17,6 +17,8 @@ export interface Signature {
   readonly variadic?: { readonly through?: string };
   /** Set on the instance for one `element` type of a polymorphic function, whose declared arguments are `args`. */
   readonly generic?: { readonly args: readonly (TypeName | Placeholder)[]; readonly element: ElementType };
+  /** Lets a call give the arguments by name. A default is in its type's text form. One overload of a name may have this. */
+  readonly parameters?: readonly { readonly name: string; readonly default: string }[];
   /** One sentence for the reference page. An overload without one is internal, or covered by another of its name. */
   readonly summary?: string;
 }

@@ -66,10 +66,10 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     return pruned;
   }
 
-  /** For EXPLAIN: the table's segments, and how many of them the bounds known so far rule out. */
-  get segmentCounts(): { readonly total: number; readonly skipped: number } {
-    const total = requireTable(this.context.snapshot, this.node.table).segments.length;
-    return { total, skipped: total - this.pruned.segments.length };
+  /** For EXPLAIN: how many segments the table has, and the chunks that neither bounds nor joins rule out. */
+  get coverage(): { readonly segments: number; readonly chunks: readonly number[] } {
+    const segments = requireTable(this.context.snapshot, this.node.table).segments.length;
+    return { segments, chunks: [...this.pruned.segments.keys()].filter((chunk) => !this.isIdle(chunk)) };
   }
 
   /** Passes over the segments that have no value of a column in the range of a join's keys. */

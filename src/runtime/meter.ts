@@ -8,7 +8,7 @@ export interface Measure {
   readonly ms?: number;
   readonly spilledBytes?: number;
   readonly skippedSegments?: number;
-  /** The first and last chunk that a scan gave rows from. Unlike a count, they stay right when a task runs again. */
+  /** Of a scan's chunks that are not skipped, the first and last that gave rows. A count would grow when a task runs again. */
   readonly chunks?: readonly [number, number];
 }
 
@@ -46,6 +46,7 @@ export class Meter implements Probe {
   watch(operator: Parameters<Probe['watch']>[0]): void {
     const id = plannedId(operator.node.id);
     const next = operator.next.bind(operator);
+    let coverage: Scan['coverage'] | undefined;
     operator.next = () => {
       const [start, before] = [performance.now(), this.calledMs];
       const step = next();
@@ -53,9 +54,10 @@ export class Meter implements Probe {
       this.add(id, { ms: end - start - (this.calledMs - before) });
       this.calledMs = before + end - start;
       if (!(operator instanceof Scan)) return step;
-      const { chunk } = operator.state;
-      const chunks = step.kind === 'batch' ? ([chunk, chunk] as const) : undefined;
-      this.add(id, { skippedSegments: operator.segmentCounts.skipped, chunks });
+      coverage ??= operator.coverage;
+      const rank = step.kind === 'batch' ? coverage.chunks.indexOf(operator.state.chunk) : -1;
+      const skippedSegments = coverage.segments - coverage.chunks.length;
+      this.add(id, { skippedSegments, chunks: rank < 0 ? undefined : [rank, rank] });
       // Any other operator waits for a task, which measures itself.
       const noteWait = () => this.add(id, { ms: performance.now() - end });
       if (step.kind === 'blocked') step.until.then(noteWait, noteWait);

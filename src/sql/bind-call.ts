@@ -9,10 +9,12 @@ import type { Binder } from './binder.js';
 import { type Clause, enclosing } from './clause.js';
 import { coerce, settled } from './coercion.js';
 import { bindArguments } from './json-rows.js';
+import { withoutNames } from './named-arguments.js';
 import { addOrderedSet, isOrderedSet } from './ordered-sets.js';
 import { directionOf, sortClauses } from './ordering.js';
 import { callFunction } from './overloads.js';
 import { builtInName, refuse } from './parse.js';
+import { typeOf } from './type-of.js';
 import { isWindowFunction } from './windowing.js';
 
 const NO_COLLECTORS = { aggregation: undefined, windowing: undefined, setCalls: undefined, guards: undefined };
@@ -122,6 +124,7 @@ function bindScalar(binder: Binder, name: string, args: readonly Expression[]): 
   if (args.length === 0 && name === 'now') return literal(binding.circumstances.now, 'timestamptz');
   if (args.length === 0 && name === 'random')
     return { kind: 'random', type: 'double precision', seed: binding.newSeed() };
+  if (args.length === 1 && name === 'pg_typeof') return typeOf(args[0]);
   if (args.length === 1 && name === 'age') {
     const today = coerce(literal(binding.circumstances.now, 'timestamptz'), 'date', 'explicit');
     return callFunction(name, [coerce(today, args[0].type === 'timestamp' ? 'timestamp' : 'timestamptz'), args[0]]);
@@ -132,10 +135,11 @@ function bindScalar(binder: Binder, name: string, args: readonly Expression[]): 
   return setCalls.add(name, args);
 }
 
-export function bindCall(binder: Binder, node: pg.FuncCall): Expression {
-  const name = builtInName(node.funcname);
+export function bindCall(binder: Binder, written: pg.FuncCall): Expression {
+  const name = builtInName(written.funcname);
+  const node = withoutNames(name, written);
   const { windowing, name: clauseName } = binder.clause;
-  refuse({ VARIADIC: node.func_variadic, 'a named argument': node.args?.some((arg) => 'NamedArgExpr' in arg) });
+  refuse({ VARIADIC: node.func_variadic });
   if (node.over) {
     if (windowing) return windowing.add(name, node);
     const isInAggregate = clauseName === 'the argument of an aggregate';

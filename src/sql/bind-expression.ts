@@ -15,7 +15,7 @@ import type { Binding } from './binding.js';
 import type { Clause } from './clause.js';
 import { coerceAndFit, coerceArgument, fold, settled, unify } from './coercion.js';
 import { sharedModifiers, withModifiers } from './modifiers.js';
-import { callOperator } from './overloads.js';
+import { callFunction, callOperator } from './overloads.js';
 import { parameterLiteral } from './parameters.js';
 import { builtInName, describeKind, kindOf, locationOf, required } from './parse.js';
 import { isTrueTest, negated, testNull } from './predicates.js';
@@ -171,7 +171,7 @@ export class ExpressionBinder implements Binder {
       );
       return withModifiers(fold({ kind: 'coalesce', type: args[0].type, args }), sharedModifiers(args));
     }
-    if ('SQLValueFunction' in node) return this.clock(node.SQLValueFunction);
+    if ('SQLValueFunction' in node) return this.keywordValue(node.SQLValueFunction);
     if ('CollateClause' in node) return this.collate(node.CollateClause);
     throw unsupported(FEATURE_NAMES[kindOf(node)] ?? describeKind(node));
   }
@@ -228,8 +228,10 @@ export class ExpressionBinder implements Binder {
     });
   }
 
-  private clock({ op, typmod = 0 }: pg.SQLValueFunction): Expression {
+  private keywordValue({ op, typmod = 0 }: pg.SQLValueFunction): Expression {
     const keyword = required(op).replace(/^SVFOP_|_N$/g, '');
+    if (keyword === 'CURRENT_SCHEMA') return callFunction('current_schema', []);
+    if (keyword === 'CURRENT_CATALOG') return callFunction('current_database', []);
     const name = (
       {
         CURRENT_DATE: 'date',

@@ -1,31 +1,16 @@
 import type * as pg from 'libpg-query';
-import { newId } from '../plan/attribute.js';
 import { ONE_ROW } from '../plan/logical.js';
-import { requireTable } from '../storage/snapshot.js';
 import { unsupported } from '../types/errors.js';
 import { bindFunctionRows } from './bind-function-rows.js';
 import { bindJoin, joinPlans } from './bind-join.js';
-import { tableName } from './binding.js';
+import { bindRelation } from './bind-relation.js';
 import { plainClause, type Relation, type Surroundings } from './clause.js';
 import { describeKind, locationOf, required, selectOf } from './parse.js';
 import { relationOf } from './relations.js';
 import { Scope } from './scope.js';
 
-function bindTable({ binding, namedQuery }: Surroundings, node: pg.RangeVar): Relation {
-  const named = node.schemaname === undefined ? namedQuery(required(node.relname)) : undefined;
-  if (named) return relationOf(named, node.alias, required(node.relname));
-  const table = requireTable(binding.snapshot, tableName(node, 'undefined_table'));
-  const columns = table.columns.map(({ name, type }) => ({
-    id: newId(),
-    name,
-    type: type.name,
-    modifiers: type.modifiers,
-  }));
-  return relationOf({ plan: { kind: 'scan', table, columns }, columns }, node.alias, table.name);
-}
-
 function bindSource(surroundings: Surroundings, node: pg.Node, earlier: Scope): Relation {
-  if ('RangeVar' in node) return bindTable(surroundings, node.RangeVar);
+  if ('RangeVar' in node) return bindRelation(surroundings, node.RangeVar);
   const lateral = { ...surroundings, outer: plainClause('FROM', surroundings, earlier) };
   if ('RangeFunction' in node) return bindFunctionRows(lateral, node.RangeFunction);
   if (!('RangeSubselect' in node)) throw unsupported(describeKind(node).replace(/^RANGE /, ''));

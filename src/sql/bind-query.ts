@@ -25,7 +25,8 @@ function bindRead(binding: Binding, statement: pg.Node): Query {
   if (!/^(Insert|Update|Delete|Merge|Create|View|Drop|Alter|Truncate)/.test(kindOf(statement))) {
     throw unsupported(describeKind(statement));
   }
-  throw sqlError('read_only_sql_transaction', `cannot execute ${describeKind(statement)} in a read-only query`, {
+  const command = 'ViewStmt' in statement ? 'CREATE VIEW' : describeKind(statement);
+  throw sqlError('read_only_sql_transaction', `cannot execute ${command} in a read-only query`, {
     hint: 'Send it to POST /v1/statements.',
   });
 }

@@ -5,62 +5,17 @@ import type { Query } from '../plan/logical.js';
 import { requireTable } from '../storage/snapshot.js';
 import type { Table, TableColumn } from '../storage/table.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
+import { bindCreateTable, bindCreateTableAs, bindCreateView, bindDrop, type Definition } from './bind-definition.js';
 import { bindSelect, outermost } from './bind-select.js';
-import { type Binding, tableName } from './binding.js';
+import type { Binding } from './binding.js';
 import { canCoerce, coerceAndFit } from './coercion.js';
-import { describeKind, itemsOf, namesOf, refuse, required, selectOf } from './parse.js';
-import { bindType } from './type-names.js';
+import { describeKind, refuse, required, selectOf, type Statement } from './parse.js';
+import { relationName, writableName } from './qualified-names.js';
 
 export type Write =
-  | {
-      readonly command: 'CREATE TABLE';
-      readonly name: string;
-      readonly columns: readonly TableColumn[];
-      readonly ifNotExists: boolean;
-    }
-  | { readonly command: 'DROP TABLE'; readonly names: readonly string[]; readonly ifExists: boolean }
+  | Definition
   /** The query has every column of the table, in order. */
   | { readonly command: 'INSERT'; readonly table: Table; readonly query: Query };
-
-/** A constraint that is not enforced is refused. */
-function constraintType(node: pg.Node): 'NULL' | 'NOTNULL' {
-  const type = 'Constraint' in node ? required(node.Constraint.contype).replace('CONSTR_', '') : describeKind(node);
-  if (type === 'NULL' || type === 'NOTNULL') return type;
-  throw unsupported(type === 'PRIMARY' || type === 'FOREIGN' ? `${type} KEY` : type);
-}
-
-function bindColumn(binding: Binding, node: pg.Node): TableColumn {
-  if (!('ColumnDef' in node)) throw unsupported(`${constraintType(node)} as a table constraint`);
-  const { colname, typeName, constraints = [], collClause, location } = node.ColumnDef;
-  return binding.nested(location, () => {
-    refuse({ 'COLLATE on a column': collClause });
-    const column = { name: required(colname), type: bindType(required(typeName)) };
-    return constraints.map(constraintType).includes('NOTNULL') ? { ...column, notNull: true } : column;
-  });
-}
-
-function bindCreate(binding: Binding, statement: pg.CreateStmt): Write {
-  const relation = required(statement.relation);
-  refuse({
-    'a temporary table': relation.relpersistence === 't',
-    'INHERITS or PARTITION OF': statement.inhRelations,
-    'PARTITION BY': statement.partspec,
-    'a typed table': statement.ofTypename,
-    'a storage option': statement.options ?? statement.tablespacename ?? statement.accessMethod,
-    'a table with no columns': !statement.tableElts,
-  });
-  const columns = required(statement.tableElts).map((node) => bindColumn(binding, node));
-  return { command: 'CREATE TABLE', name: tableName(relation), columns, ifNotExists: statement.if_not_exists ?? false };
-}
-
-function bindDrop({ objects = [], removeType, missing_ok: ifExists = false }: pg.DropStmt): Write {
-  if (removeType !== 'OBJECT_TABLE') throw unsupported(`DROP ${required(removeType).replace('OBJECT_', '')}`);
-  const names = objects.map((object) => {
-    const parts = namesOf(itemsOf(object));
-    return tableName({ relname: parts.at(-1), schemaname: parts.at(-2), catalogname: parts.at(-3) });
-  });
-  return { command: 'DROP TABLE', names, ifExists };
-}
 
 function assignTo(column: TableColumn, expression: Expression): Expression {
   if (canCoerce(expression.type, column.type.name, 'assignment'))
@@ -89,9 +44,11 @@ function bindInsert(binding: Binding, statement: pg.InsertStmt): Write {
       statement.withClause && statement.selectStmt && selectOf(statement.selectStmt).withClause,
   });
   const relation = required(statement.relation);
-  const table = binding.nested(relation.location, () =>
-    requireTable(binding.snapshot, tableName(relation, 'undefined_table')),
-  );
+  const table = binding.nested(relation.location, () => {
+    const name = writableName(relationName(relation), 'undefined_table');
+    refuse({ 'INSERT into a view': binding.snapshot.views.has(name) });
+    return requireTable(binding.snapshot, name);
+  });
   const targets = statement.cols ? insertTargets(table, statement.cols) : table.columns;
   const assign = (expression: Expression, position: number) => {
     if (position < targets.length) return assignTo(targets[position], expression);
@@ -118,12 +75,15 @@ function bindInsert(binding: Binding, statement: pg.InsertStmt): Write {
   return { command: 'INSERT', table, query: { plan: { kind: 'project', input: source.plan, columns }, columns } };
 }
 
-export function bindWrite(binding: Binding, statement: pg.Node): Write {
+export function bindWrite(binding: Binding, { node: statement, text }: Statement): Write {
   binding.startStatement();
-  if ('CreateStmt' in statement) return bindCreate(binding, statement.CreateStmt);
+  if ('CreateStmt' in statement) return bindCreateTable(binding, statement.CreateStmt);
+  if ('CreateTableAsStmt' in statement) return bindCreateTableAs(binding, statement.CreateTableAsStmt);
+  if ('ViewStmt' in statement) return bindCreateView(binding, statement.ViewStmt, text());
   if ('DropStmt' in statement) return bindDrop(statement.DropStmt);
   if ('InsertStmt' in statement) return bindInsert(binding, statement.InsertStmt);
-  if ('SelectStmt' in statement) throw unsupported('SELECT among statements', { hint: 'Send it to POST /v1/query.' });
+  if ('SelectStmt' in statement || 'ExplainStmt' in statement)
+    throw unsupported(`${describeKind(statement)} among statements`, { hint: 'Send it to POST /v1/query.' });
   throw unsupported('TransactionStmt' in statement ? 'transaction control' : describeKind(statement), {
     hint: 'TransactionStmt' in statement ? 'The statements of one request are already one atomic commit.' : undefined,
   });

@@ -1,8 +1,9 @@
 import { randomInt } from 'node:crypto';
-import type { RangeVar } from 'libpg-query';
+import type { Query } from '../plan/logical.js';
 import type { Snapshot } from '../storage/snapshot.js';
+import type { View, ViewSource } from '../storage/view.js';
 import { type Decimal, whole } from '../types/decimal.js';
-import { type Condition, DogearError, limitError, quoted, sqlError } from '../types/errors.js';
+import { DogearError, limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 import type { Scope } from './scope.js';
 
@@ -19,14 +20,28 @@ export function presentCircumstances(): Circumstances {
 /** A parameter as PostgreSQL's text or as the text of a JSON value. Its use in the query gives it a type. */
 export type Parameter = string | null | { readonly json: string };
 
+/** What a statement has looked at, through views too. */
+export interface Reads {
+  /** Of tables and views. */
+  readonly names: Set<string>;
+  /** Whether it read information_schema. */
+  catalog: boolean;
+}
+
 /** What binding the statements of one SQL text shares. */
 export class Binding {
   /** Hears the names of each table, subquery or function in a FROM clause. */
   onFromItem: ((scope: Scope) => void) | undefined;
+  reads: Reads = { names: new Set(), catalog: false };
   private randoms = 0;
   private depth = 0;
   private tables = 0;
   private highestParameter = 0;
+  /** The views whose queries are being bound, from the outermost in. */
+  private readonly views: View[] = [];
+  private viewBytes = 0;
+  /** Set while the query of a new view is bound: how many columns each of its sources has. */
+  private sources: Map<string, number> | undefined;
 
   constructor(
     public snapshot: Snapshot,
@@ -41,6 +56,7 @@ export class Binding {
   }
 
   parameter(number: number): Parameter {
+    if (this.sources) throw sqlError('undefined_parameter', 'a view cannot have parameters');
     if (number < 1 || number > this.parameters.length) {
       throw sqlError('undefined_parameter', `there is no parameter $${number}`, {
         hint: `"params" has ${this.parameters.length} values.`,
@@ -57,7 +73,40 @@ export class Binding {
   }
 
   startStatement(): void {
-    this.tables = 0;
+    this.tables = this.viewBytes = 0;
+    this.reads = { names: new Set(), catalog: false };
+  }
+
+  /** Notes a table or view in FROM, and returns how many of its columns the text at hand can see. */
+  noteRead(name: string, columnCount: number): number {
+    this.reads.names.add(name);
+    const reader = this.views.at(-1);
+    if (!reader) this.sources?.set(name, columnCount);
+    return reader?.sources.find((source) => source.name === name)?.columnCount ?? columnCount;
+  }
+
+  definingView(bind: () => Query): { query: Query; sources: ViewSource[] } {
+    const sources = (this.sources = new Map<string, number>());
+    try {
+      return { query: bind(), sources: Array.from(sources, ([name, columnCount]) => ({ name, columnCount })) };
+    } finally {
+      this.sources = undefined;
+    }
+  }
+
+  withinView(view: View, bind: () => Query): Query {
+    if (this.views.includes(view))
+      throw sqlError('invalid_object_definition', `view ${quoted(view.name)} reads itself`);
+    if ((this.viewBytes += Buffer.byteLength(view.sql)) > LIMITS.sqlBytes) {
+      const message = `the views that a statement reads may have at most ${LIMITS.sqlBytes} bytes of SQL in all`;
+      throw limitError('statement_too_complex', message);
+    }
+    this.views.push(view);
+    try {
+      return bind();
+    } finally {
+      this.views.pop();
+    }
   }
 
   countTable(): void {
@@ -76,21 +125,13 @@ export class Binding {
       }
       return bind();
     } catch (error) {
-      if (!(error instanceof DogearError) || error.details.position || location === undefined || location < 0)
-        throw error;
+      // Inside a view, locations are those of another text.
+      const isPlaced = location !== undefined && location >= 0 && this.views.length === 0;
+      if (!(error instanceof DogearError) || error.details.position || !isPlaced) throw error;
       const position = Array.from(Buffer.from(this.sql).toString('utf8', 0, location)).length + 1;
       throw new DogearError(error.code, error.message, { ...error.details, position });
     } finally {
       this.depth--;
     }
   }
-}
-
-/** All tables are in the schema `public`. To a query, one in another schema is simply a missing table. */
-export function tableName(
-  { catalogname, schemaname, relname = '' }: RangeVar,
-  condition: Condition = 'invalid_schema_name',
-): string {
-  if (catalogname === undefined && (schemaname ?? 'public') === 'public') return relname;
-  throw sqlError(condition, `schema ${quoted([catalogname, schemaname].filter(Boolean).join('.'))} does not exist`);
 }

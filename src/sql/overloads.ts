@@ -8,6 +8,7 @@ import { type TypeName, TYPES } from '../types/sql-type.js';
 import { canCoerce, coerce, fold, settled } from './coercion.js';
 import { comparable } from './comparable.js';
 import { checkDetermined, isInstanceFor, placeholderAt } from './polymorphism.js';
+import { checkTypeComparison } from './type-of.js';
 
 /** An overload's types for the arguments of one call. A polymorphic argument has none. */
 interface Candidate {
@@ -135,6 +136,7 @@ function joinsAsText(types: readonly TypeName[]): boolean {
 
 /** Chooses an operator's overload and brings the operands to its types. */
 export function resolveOperator(name: string, operands: readonly Expression[]): Resolved<ScalarFunction> {
+  if (isComparison(name)) checkTypeComparison(name, operands);
   const asText = name === '||' && joinsAsText(operands.map((arg) => arg.type));
   const args = asText ? operands.map((arg) => coerce(arg, 'text', 'assignment')) : operands;
   const types = args.map((arg) => arg.type);

@@ -2,11 +2,21 @@ import { hasSqlDetails, loadModule, type Node, parseSync, type SelectStmt } from
 import { limitError, sqlError, unsupported } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 import { checkedText } from '../types/text.js';
+import { checkSchema, PG_CATALOG, qualifiedName } from './qualified-names.js';
 
 await loadModule();
 
-/** The statements of an SQL text, as PostgreSQL's own parser sees them. */
+export interface Statement {
+  readonly node: Node;
+  readonly text: () => string;
+}
+
 export function parseSql(sql: string): Node[] {
+  return parseStatements(sql).map(({ node }) => node);
+}
+
+/** The statements of an SQL text, as PostgreSQL's own parser sees them. */
+export function parseStatements(sql: string): Statement[] {
   if (Buffer.byteLength(sql) > LIMITS.sqlBytes) {
     throw limitError('program_limit_exceeded', `the SQL text is longer than ${LIMITS.sqlBytes} bytes`, {
       hint: 'Load many rows as CSV, with POST /v1/tables/{name}/rows.',
@@ -14,7 +24,12 @@ export function parseSql(sql: string): Node[] {
   }
   if (checkedText(sql).trim() === '') return [];
   try {
-    return (parseSync(sql).stmts ?? []).flatMap(({ stmt }) => stmt ?? []);
+    let bytes: Buffer | undefined;
+    // The last statement has no length.
+    return (parseSync(sql).stmts ?? []).map(({ stmt, stmt_location: start = 0, stmt_len: length }) => ({
+      node: required(stmt),
+      text: () => (bytes ??= Buffer.from(sql)).toString('utf8', start, length ? start + length : undefined),
+    }));
   } catch (error) {
     if (!hasSqlDetails(error)) throw error;
     if (/^(stack depth limit|memory exhausted)/.test(error.message)) {
@@ -42,11 +57,11 @@ export function namesOf(nodes: readonly Node[] | undefined): string[] {
   return (nodes ?? []).map((node) => ('String' in node ? (node.String.sval ?? '') : '*'));
 }
 
-/** A name without the `pg_catalog` that may qualify it. */
+/** The name of a function, operator, type or collation, without the `pg_catalog` that may qualify it. */
 export function builtInName(nodes: readonly Node[] | undefined): string {
-  return namesOf(nodes)
-    .join('.')
-    .replace(/^pg_catalog\./, '');
+  const { schema = PG_CATALOG, name } = qualifiedName(namesOf(nodes));
+  checkSchema(schema);
+  return schema === PG_CATALOG ? name : `${schema}.${name}`;
 }
 
 export function selectOf(node: Node | undefined): SelectStmt {

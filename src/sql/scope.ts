@@ -2,27 +2,37 @@ import { columnRef, columnsOf, type Expression } from '../expressions/expression
 import type { Attribute } from '../plan/attribute.js';
 import { quoted, sqlError } from '../types/errors.js';
 import { type Modified, withModifiers } from './modifiers.js';
+import { qualifiedName } from './qualified-names.js';
 
 export interface ScopeColumn {
   /** Null for a column that USING merged, or one of a subquery with no alias. */
   readonly table: string | null;
+  /** Set for a table or view with no alias, whose schema may then qualify it. */
+  readonly schema?: string;
   readonly name: string;
   readonly expression: Expression;
   /** After USING, the two sides' own columns need their table's name. */
   readonly qualifiedOnly?: boolean;
   /** The one column of a function in FROM, for which the function's alias also stands. */
   readonly isWholeRow?: boolean;
+  /** Its view has gained columns that the view being read, which is older, cannot name. */
+  readonly isOfNarrowedRow?: boolean;
   /** NULL where an outer join found no row of this table. */
   readonly presence?: Expression;
 }
 
-const SCHEMAS = ['public', 'information_schema'];
+export interface Reference {
+  readonly schema?: string;
+  readonly table?: string;
+  readonly name: string;
+}
 
-/** The parts of `column`, `table.column` or `public.table.column`. */
-export function splitReference(names: readonly string[]): { table: string | undefined; name: string } {
-  if (names.length <= (SCHEMAS.includes(names[0]) ? 3 : 2))
-    return { table: names.at(-2), name: names[names.length - 1] };
-  throw sqlError('undefined_table', `invalid column reference ${quoted(names.join('.'))}`);
+/** The parts of a column's name, which that of its table may come before. */
+export function splitReference(names: readonly string[]): Reference {
+  const name = names[names.length - 1];
+  if (names.length === 1) return { name };
+  const { schema, name: table } = qualifiedName(names.slice(0, -1));
+  return { schema, table, name };
 }
 
 /** The columns that names in an expression can refer to. */

@@ -1,8 +1,8 @@
 import type { TypeName as TypeNode } from 'libpg-query';
 import { moreDimensions } from '../types/array.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
-import { arrayOf, type ElementType, type SqlType } from '../types/sql-type.js';
-import { namesOf } from './parse.js';
+import { arrayOf, type ElementType, type SqlType, type TypeName, TYPES } from '../types/sql-type.js';
+import { builtInName } from './parse.js';
 
 /** By PostgreSQL's internal names, to which its parser reduces the SQL spellings. */
 const SUPPORTED = new Map<string, ElementType>([
@@ -30,6 +30,25 @@ const SUPPORTED = new Map<string, ElementType>([
 const UNSUPPORTED =
   /^(char|name|timetz|(small|big)?serial\d?|money|bit|varbit|inet|cidr|macaddr8?|xml|oid|[tx]id|xid8|pg_lsn|jsonpath|record|ts(vector|query)|reg(class|type|proc|procedure|role|namespace|config)|(int[48]|num|ts|tstz|date)(multi)?range|point|line|lseg|box|path|polygon|circle)$/;
 
+const STANDARD_NAMES: Partial<Record<TypeName, string>> = {
+  varchar: 'character varying',
+  bpchar: 'character',
+  time: 'time without time zone',
+  timestamp: 'timestamp without time zone',
+  timestamptz: 'timestamp with time zone',
+};
+
+/** The name that PostgreSQL prints for a type. */
+export function standardName(type: TypeName): string {
+  const { element } = TYPES[type];
+  return element ? `${standardName(element)}[]` : (STANDARD_NAMES[type] ?? type);
+}
+
+export function internalName(type: TypeName): string {
+  const { element } = TYPES[type];
+  return element ? `_${internalName(element)}` : ([...SUPPORTED].find(([, each]) => each === type)?.[0] ?? type);
+}
+
 function within(what: string, value: number, least: number, greatest: number): number {
   if (value >= least && value <= greatest) return value;
   throw sqlError('invalid_parameter_value', `${what} ${value} must be between ${least} and ${greatest}`);
@@ -46,9 +65,7 @@ function checkedModifiers(name: ElementType, [first, ...rest]: number[]): number
 }
 
 export function bindType({ names, typmods, arrayBounds }: TypeNode): SqlType {
-  const written = namesOf(names)
-    .join('.')
-    .replace(/^pg_catalog\./, '');
+  const written = builtInName(names);
   if (arrayBounds && arrayBounds.length > 1) throw moreDimensions();
   // The internal name of an array type is that of its element after an underscore.
   const bare = written.replace(/^_/, '');

@@ -6,6 +6,7 @@ import type { Eventually } from './cache.js';
 import { claimRecord, damaged, encodeRecord, readRecord } from './records.js';
 import { applyChanges, type Change, EMPTY_SNAPSHOT, type Snapshot } from './snapshot.js';
 import type { Table } from './table.js';
+import type { View } from './view.js';
 
 /** What a write answered, kept so that a retry with the same idempotency key gets that answer again. */
 export interface Receipt {
@@ -27,6 +28,7 @@ interface Commit {
 /** The outcome of all commits up to its number. It only saves reading them. */
 interface Summary {
   readonly tables: readonly Table[];
+  readonly views?: readonly View[];
   readonly receipts: readonly Receipt[];
 }
 
@@ -137,8 +139,12 @@ export class Catalog {
     for (const key of this.receipts.keys()) if (!this.receipt(key)) this.receipts.delete(key);
     // The commit stands whatever happens here, and readers do without a summary that is missing.
     try {
-      const { tables } = await this.at(number);
-      const summary: Summary = { tables: [...tables.values()], receipts: [...this.receipts.values()] };
+      const { tables, views } = await this.at(number);
+      const summary: Summary = {
+        tables: [...tables.values()],
+        views: [...views.values()],
+        receipts: [...this.receipts.values()],
+      };
       await this.blobs.put(numbered('summaries', number), encodeRecord(summary));
       // Each summary replaces the last whose ordinal has as many trailing zero bits, so older ones thin out.
       const ordinal = number / SUMMARY_INTERVAL;
@@ -156,7 +162,8 @@ export class Catalog {
       });
       if (!summary) continue;
       const tables = new Map(summary.tables.map((table) => [table.name, table]));
-      return { snapshot: { number, tables }, receipts: summary.receipts };
+      const views = new Map(summary.views?.map((view) => [view.name, view]));
+      return { snapshot: { number, tables, views }, receipts: summary.receipts };
     }
     return { snapshot: EMPTY_SNAPSHOT, receipts: [] };
   }

@@ -58,7 +58,7 @@ export interface Table {
   readonly source?: TableSource;
 }
 
-export function rowCount(table: Table): number {
+export function rowCount(table: Pick<Table, 'segments'>): number {
   return table.segments.reduce((rows, segment) => rows + segment.rows, 0);
 }
 

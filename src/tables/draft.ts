@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { BlobStore } from '../storage/blob-store.js';
 import { writeSegment } from '../storage/segment-writer.js';
-import { applyChanges, type Change, type Snapshot } from '../storage/snapshot.js';
+import { applyChanges, relationsOf, type Change, dependentsOf, type Snapshot } from '../storage/snapshot.js';
 import { type Segment, segmentKey, type Table, type TableColumn, type TableSource } from '../storage/table.js';
+import type { View } from '../storage/view.js';
 import { limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 import { checkedText } from '../types/text.js';
@@ -12,6 +13,15 @@ import type { Batch } from '../vector/batch.js';
 export function checkName(name: string): void {
   if (checkedText(name) !== '' && Buffer.byteLength(name) <= LIMITS.nameBytes) return;
   throw sqlError('invalid_name', `the name ${quoted(name)} must have 1 to ${LIMITS.nameBytes} bytes`);
+}
+
+export function checkRelation(name: string, columns: readonly TableColumn[]): void {
+  if (columns.length > LIMITS.columns)
+    throw limitError('too_many_columns', `a table or view may have at most ${LIMITS.columns} columns`);
+  const names = columns.map((column) => column.name);
+  [name, ...names].forEach(checkName);
+  const twice = names.find((column, at) => names.indexOf(column) !== at);
+  if (twice !== undefined) throw sqlError('duplicate_column', `column ${quoted(twice)} specified more than once`);
 }
 
 export function notNullViolation(table: string, column: string) {
@@ -45,6 +55,31 @@ export class Draft {
     return this.snapshot.tables.get(name);
   }
 
+  /** Looks a view up, and assumes that it is not created, replaced or dropped meanwhile. */
+  view(name: string): View | undefined {
+    this.assumptions.push(({ views }) => views.get(name) === this.base.views.get(name));
+    return this.snapshot.views.get(name);
+  }
+
+  /** Names the views that read a table or view, and assumes that they stay the same. */
+  dependents(name: string): string[] {
+    this.assumeSame((snapshot) => dependentsOf(snapshot, name));
+    return dependentsOf(this.snapshot, name).map((view) => view.name);
+  }
+
+  /** Assumes that no table or view is created, replaced or dropped meanwhile. */
+  assumeSameCatalog(): void {
+    this.assumeSame((snapshot) => relationsOf(snapshot).map((relation) => ('id' in relation ? relation.id : relation)));
+  }
+
+  private assumeSame(list: (snapshot: Snapshot) => readonly unknown[]): void {
+    const seen = list(this.base);
+    this.assumptions.push((latest) => {
+      const found = list(latest);
+      return found.length === seen.length && found.every((item, at) => item === seen[at]);
+    });
+  }
+
   /** Whether making the changes on `latest` is the same as having started there. */
   holdsOn(latest: Snapshot): boolean {
     return this.assumptions.every((holds) => holds(latest));
@@ -56,12 +91,7 @@ export class Draft {
   }
 
   create(name: string, columns: readonly TableColumn[], segments: readonly Segment[] = [], source?: TableSource): void {
-    if (columns.length > LIMITS.columns)
-      throw limitError('too_many_columns', `a table may have at most ${LIMITS.columns} columns`);
-    const names = columns.map((column) => column.name);
-    [name, ...names].forEach(checkName);
-    const twice = names.find((column, at) => names.indexOf(column) !== at);
-    if (twice !== undefined) throw sqlError('duplicate_column', `column ${quoted(twice)} specified more than once`);
+    checkRelation(name, columns);
     this.apply({ kind: 'create', table: { id: randomUUID(), name, columns, segments, source } });
   }
 

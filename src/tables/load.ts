@@ -4,6 +4,7 @@ import type { Segment, TableColumn } from '../storage/table.js';
 import { type DogearError, quoted } from '../types/errors.js';
 import { batchOf } from '../vector/batch.js';
 import type { Committed } from './committer.js';
+import { checkKeepsViews, checkNotView } from './definitions.js';
 import { checkName, type Draft, notNullViolation } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
 import { StagedFile } from './staged-file.js';
@@ -56,8 +57,9 @@ export async function loadCsv(environment: WriteEnvironment, request: LoadReques
   const { table: name, mode, idempotencyKey: key } = request;
   const { blobs, catalog } = environment.runtime;
   checkName(name);
-  const { tables } = await catalog.latest();
+  const { tables, views } = await catalog.latest();
   const isRetry = key !== undefined && catalog.receipt(key) !== undefined;
+  if (!isRetry) checkNotView(name, views.get(name));
   const file = new StagedFile(blobs, environment.segmentRows, (header) => {
     const table = tables.get(name);
     if (table && mode !== 'recreate' && !isRetry) matchColumns(table.columns, header);
@@ -65,9 +67,11 @@ export async function loadCsv(environment: WriteEnvironment, request: LoadReques
   try {
     await file.read(request.bytes);
     const prepare = async (draft: Draft): Promise<LoadResult> => {
+      checkNotView(name, draft.view(name));
       const table = mode === 'recreate' ? undefined : draft.table(name);
       const columns =
         table?.columns ?? file.names.map((column, at) => ({ name: column, type: { name: file.inferences[at].type } }));
+      if (mode === 'recreate') checkKeepsViews(draft, name, columns);
       const segments = await writeSegments(draft, name, columns, file);
       if (table) draft.apply({ kind: mode === 'replace' ? 'replace' : 'append', name, segments });
       else draft.create(name, columns, segments, mode === 'recreate' ? { sha256: file.sha256 } : undefined);

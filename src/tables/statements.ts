@@ -2,27 +2,24 @@ import { createHash, randomUUID } from 'node:crypto';
 import { RowBuffer } from '../operators/sinks/sink.js';
 import { Spills } from '../operators/spills/spills.js';
 import { planQuery } from '../optimizer/optimize.js';
-import type { PlanNode } from '../plan/physical.js';
+import type { Query } from '../plan/logical.js';
 import { Deadline } from '../runtime/deadline.js';
 import { Execution } from '../runtime/execution.js';
 import { bindWrite, type Write } from '../sql/bind-write.js';
-import { Binding, type Parameter, presentCircumstances } from '../sql/binding.js';
-import { parseSql } from '../sql/parse.js';
-import type { Segment } from '../storage/table.js';
-import { DogearError, quoted, sqlError } from '../types/errors.js';
+import { Binding, type Parameter, presentCircumstances, type Reads } from '../sql/binding.js';
+import { parseStatements } from '../sql/parse.js';
+import { rowCount, type Segment, type Table } from '../storage/table.js';
+import { DogearError, sqlError } from '../types/errors.js';
 import { type Batch, sliceBatch } from '../vector/batch.js';
 import type { Committed } from './committer.js';
-import { type Draft, notNullViolation } from './draft.js';
+import { createView, drop, isFree } from './definitions.js';
+import { checkRelation, type Draft, notNullViolation } from './draft.js';
 import { SEGMENT_BYTES, type WriteEnvironment } from './environment.js';
 import { STAGING_FOLDER } from './staged-file.js';
 
 export interface StatementResult {
   readonly command: Write['command'];
   readonly row_count: number;
-}
-
-function scannedTables(node: PlanNode): string[] {
-  return node.kind === 'Scan' ? [node.table] : node.inputs.flatMap(scannedTables);
 }
 
 /** The rows of an execution, in pieces the size of a segment. */
@@ -44,14 +41,14 @@ async function* segmentsOf(execution: Execution, { segmentRows, mustStop }: Writ
   }
 }
 
-async function insert(
+/** Runs a query whose columns are those of the table. */
+async function writeRows(
   environment: WriteEnvironment,
   draft: Draft,
-  { table, query }: Extract<Write, { command: 'INSERT' }>,
-) {
+  table: Pick<Table, 'name' | 'columns'>,
+  query: Query,
+): Promise<Segment[]> {
   const plan = planQuery(query, environment.budgets);
-  draft.table(table.name);
-  for (const name of scannedTables(plan.root)) draft.table(name, 'rows');
   // Worker threads see only committed snapshots.
   const runtime = draft.changes.length === 0 ? environment.runtime : { ...environment.runtime, scheduler: undefined };
   const spills = new Spills(runtime.blobs, `${STAGING_FOLDER}/${randomUUID()}`);
@@ -67,26 +64,41 @@ async function insert(
     execution.close();
     if (spills.touchedStore) await runtime.blobs.delete(spills.folder);
   }
-  if (segments.length > 0) draft.apply({ kind: 'append', name: table.name, segments });
-  return execution.root.rows;
+  return segments;
 }
 
-/** Returns the rows written. */
-async function execute(environment: WriteEnvironment, draft: Draft, write: Write): Promise<number> {
+/** Returns the segments written. */
+async function execute(environment: WriteEnvironment, draft: Draft, write: Write): Promise<Segment[]> {
   switch (write.command) {
     case 'CREATE TABLE':
-      if (!draft.table(write.name)) draft.create(write.name, write.columns);
-      else if (!write.ifNotExists) throw sqlError('duplicate_table', `relation ${quoted(write.name)} already exists`);
-      return 0;
+    case 'CREATE TABLE AS': {
+      if (!isFree(draft, write.name, write.ifNotExists)) return [];
+      checkRelation(write.name, write.columns);
+      const segments = write.query ? await writeRows(environment, draft, write, write.query) : [];
+      draft.create(write.name, write.columns, segments);
+      return segments;
+    }
+    case 'CREATE VIEW':
+      createView(draft, write.view, write.orReplace);
+      return [];
     case 'DROP TABLE':
-      for (const name of new Set(write.names)) {
-        if (draft.table(name)) draft.apply({ kind: 'drop', name });
-        else if (!write.ifExists) throw sqlError('undefined_table', `table ${quoted(name)} does not exist`);
-      }
-      return 0;
-    case 'INSERT':
-      return insert(environment, draft, write);
+    case 'DROP VIEW':
+      drop(draft, write);
+      return [];
+    case 'INSERT': {
+      const { table, query } = write;
+      draft.table(table.name);
+      const segments = await writeRows(environment, draft, table, query);
+      if (segments.length > 0) draft.apply({ kind: 'append', name: table.name, segments });
+      return segments;
+    }
   }
+}
+
+/** These come from the binder, because a plan can rely on a table's statistics without scanning it. */
+function assumeUnchanged(draft: Draft, { names, catalog }: Reads, depends: 'identity' | 'rows'): void {
+  for (const name of names) if (!draft.view(name)) draft.table(name, depends);
+  if (catalog && depends === 'rows') draft.assumeSameCatalog();
 }
 
 /** Runs the statements of an SQL text as one commit. Each sees the changes of those before it. */
@@ -96,7 +108,7 @@ export function runStatements(
   parameters: readonly Parameter[],
   idempotencyKey?: string,
 ): Promise<Committed<{ results: StatementResult[] }>> {
-  const statements = parseSql(sql);
+  const statements = parseStatements(sql);
   if (statements.length === 0) throw sqlError('syntax_error', 'there is no statement');
   const fingerprint = () =>
     createHash('sha256')
@@ -109,7 +121,9 @@ export function runStatements(
       for (const statement of statements) {
         binding.snapshot = draft.snapshot;
         const write = bindWrite(binding, statement);
-        results.push({ command: write.command, row_count: await execute(environment, draft, write) });
+        assumeUnchanged(draft, binding.reads, write.command === 'CREATE VIEW' ? 'identity' : 'rows');
+        const segments = await execute(environment, draft, write);
+        results.push({ command: write.command, row_count: rowCount({ segments }) });
       }
       binding.checkParametersUsed();
       return { results };

@@ -75,6 +75,8 @@ describe('EXPLAIN', () => {
     expect(await segments('SELECT sum(k) FROM asks WHERE id > 50000')).toEqual([[2, 2]]);
     expect(await segments('SELECT sum(k) FROM asks WHERE id < 0')).toEqual([[0, 4]]);
     expect(await segments('SELECT id FROM asks LIMIT 1')).toEqual([[1, 0]]);
+    const joined = await segments('SELECT count(*) FROM asks JOIN (VALUES (30000), (30001)) v (id) USING (id)');
+    expect(joined).toEqual([[1, 3]]);
   });
 
   test('measures tasks on threads, and suspensions change no count', async () => {

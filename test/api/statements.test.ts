@@ -31,7 +31,7 @@ describeOnBothStores('statements', (dogear) => {
       { name: 'v', type: 'varchar(3)' },
       { name: 'n', type: 'numeric(5,2)' },
     ];
-    const table = { name: 'Odd/"name', columns, row_count: 0, partitions: [] };
+    const table = { name: 'Odd/"name', kind: 'table', columns, row_count: 0, partitions: [] };
     await dogear.get('/v1/tables/Odd%2F%22name').expect(200, table);
     await dogear.get('/v1/tables/Odd%2F%22name/rows').expect(200);
     const { data } = (await dogear.get('/v1/tables')).body;

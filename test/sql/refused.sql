@@ -25,3 +25,8 @@ SELECT rank(cid) WITHIN GROUP (ORDER BY id) FROM orders GROUP BY ROLLUP (cid);
 SELECT id FROM orders WHERE floor(random()) IN (SELECT i FROM ints);
 SELECT * FROM orders o FULL JOIN customers c ON o.cid = c.cid AND EXISTS (SELECT FROM ints WHERE i = o.id AND s = c.cid);
 WITH RECURSIVE r (n) AS (SELECT 1 UNION ALL (WITH RECURSIVE q (m) AS (SELECT 1 UNION SELECT n FROM q, r) TABLE q)) TABLE r LIMIT 1;
+SELECT * FROM pg_class;
+SELECT * FROM information_schema.routines;
+SELECT pg_typeof(1) = '23';
+SELECT pg_typeof(id) IN ('int4', 'int8') FROM orders;
+SELECT make_date(year => 2024, month => 2, day => 29);

@@ -108,7 +108,11 @@ export class Engine {
     const { blobs, catalog } = this;
     const runtime = { blobs, catalog, cache: new Cache(CACHE_BYTES), allowance: ALLOWANCE };
     const environment = { runtime, committer: new Committer(blobs, catalog), budgets: BUDGETS, segmentRows };
-    const drops = [...(await catalog.latest()).tables.keys()].map((name) => `DROP TABLE "${name}";`);
+    const { tables, views } = await catalog.latest();
+    const drops = [
+      ...[...views.keys()].map((name) => `DROP VIEW IF EXISTS "${name}" CASCADE;`),
+      ...[...tables.keys()].map((name) => `DROP TABLE "${name}";`),
+    ];
     await runStatements(environment, drops.join('') + sql, []);
     return catalog.latest();
   }

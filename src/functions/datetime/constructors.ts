@@ -77,6 +77,10 @@ function fromEpoch(seconds: number): Decimal {
 const DATE_ARGS: readonly TypeName[] = ['integer', 'integer', 'integer'];
 const TIME_ARGS: readonly TypeName[] = ['integer', 'integer', 'double precision'];
 const INTERVAL_ARGS: readonly TypeName[] = [...DATE_ARGS, 'integer', ...TIME_ARGS];
+const INTERVAL_PARAMETERS = ['years', 'months', 'weeks', 'days', 'hours', 'mins', 'secs'].map((name) => ({
+  name,
+  default: '0',
+}));
 
 export const CONSTRUCTORS: readonly ScalarFunction[] = [
   {
@@ -110,8 +114,10 @@ export const CONSTRUCTORS: readonly ScalarFunction[] = [
   ...Array.from({ length: INTERVAL_ARGS.length + 1 }, (_, count): ScalarFunction => ({
     name: 'make_interval',
     args: INTERVAL_ARGS.slice(0, count),
+    parameters: count === INTERVAL_ARGS.length ? INTERVAL_PARAMETERS : undefined,
     returns: 'interval',
-    summary: 'The interval of these years, months, weeks, days, hours, minutes and seconds; those left out are 0.',
+    summary:
+      'The interval of these `years`, `months`, `weeks`, `days`, `hours`, `mins` and `secs`, which may be given by name; those left out are 0.',
     body: makeInterval,
   })),
   {
