@@ -1,8 +1,9 @@
 import type { NodeId, SpoolNode, SpoolScanNode } from '../plan/physical.js';
-import { type Batch, pickColumns } from '../vector/batch.js';
+import { type Batch, pickColumns, sliceBatch } from '../vector/batch.js';
 import { Breaker, type Layout, WAITING } from './breaker.js';
 import { RowBuffer, type Sink } from './sinks/sink.js';
 import type { RunIndex } from './spills/run-index.js';
+import type { RowRange } from './spills/sorted-runs.js';
 
 interface SpoolLayout extends Layout {
   readonly chunks: readonly (readonly number[])[];
@@ -48,6 +49,16 @@ export class Spool extends Breaker<SpoolNode | SpoolScanNode, SpoolLayout> {
 
   protected chunkCost({ index, chunks }: SpoolLayout, chunk: number): number {
     return index.bytesOf(chunks[chunk]);
+  }
+
+  /** Any rows of the finished output. */
+  async readRows({ start, end }: RowRange): Promise<Batch> {
+    const { index } = await this.loadLayout();
+    let [block, first] = [0, 0];
+    while (first + index.rows[block] <= start) first += index.rows[block++];
+    const blocks: number[] = [];
+    for (let row = first; row < end; row += index.rows[block++]) blocks.push(block);
+    return sliceBatch(await index.read(this.context.spills, blocks), start - first, end - first);
   }
 
   protected async computeChunk({ index, chunks }: SpoolLayout, chunk: number): Promise<Batch> {

@@ -37,6 +37,20 @@ interface Edge {
 
 const covers = (members: bigint, wanted: bigint) => (members & wanted) === wanted;
 
+/** A large right side that cannot change places is first reduced to the left's keys, which are spooled for that. */
+function buildCost(left: Estimate, right: Tree, keys: readonly JoinKey[]): number {
+  const whole = right.rows * COST.build;
+  return right.through && keys.length > 0
+    ? Math.min(whole, right.rows * COST.probe + left.rows * COST.build * 3)
+    : whole;
+}
+
+/** A merge tries the residual condition on every pair of equal keys. */
+function mergeCost(left: Estimate, right: Estimate, keys: readonly JoinKey[], residual: readonly Expression[]): number {
+  const pairs = residual.length > 0 ? estimateJoin('inner', left, right, keys, []).rows : 0;
+  return right.rows * COST.merge + pairs * COST.probe;
+}
+
 /** The join that `over` makes, perhaps under a filter, if it will be a merge join. */
 function asMerge(
   left: Logical | undefined,
@@ -121,7 +135,7 @@ class Search {
         ? filtered({ ...right.through, left: first, right: second }, predicates)
         : joined('inner', first, second, logical('and', predicates));
     const ordered = asMerge(left.ordered, right.ordered, keys, over);
-    const rightCost = right.rows * (ordered ? COST.merge : COST.build);
+    const rightCost = ordered ? mergeCost(left, right, keys, residual) : buildCost(left, right, keys);
     return {
       ...(own ? estimateFilter(result, predicates) : result),
       members,

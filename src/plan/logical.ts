@@ -83,6 +83,8 @@ export type Logical =
       readonly calls: readonly WindowCall[];
       /** Its order stands in for a sort above, so it must sort even if no call is needed. */
       readonly mustSort?: true;
+      /** Its input is in its order already. */
+      readonly isPresorted?: true;
       readonly top?: number;
     }
   /** Repeats each row beside the rows of the calls, which run side by side and are numbered by `ordinality`. */

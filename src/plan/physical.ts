@@ -133,7 +133,7 @@ export interface ExpandNode extends Node<'Expand'> {
 /** A call's partition is the rows that agree in the first `partitionKeys` keys, and its peers in the first `peerKeys`. */
 export type KeyedCall = WindowComputation & { readonly partitionKeys: number; readonly peerKeys: number };
 
-/** Its input is a Sort or TopK by `keys`, or with none a Spool. `output` sees the input's columns and then the calls. */
+/** Its input is a Sort or TopK by `keys`, or a Spool of rows in that order. `output` sees the input's columns and then the calls. */
 export interface WindowNode extends Node<'Window'> {
   readonly keys: readonly SortKey[];
   readonly calls: readonly KeyedCall[];

@@ -14,6 +14,8 @@ const QUERIES = {
   sort: 'SELECT * FROM nums ORDER BY k DESC',
   aggregate: 'SELECT k, count(*), sum(id) FROM nums GROUP BY k',
   limit: 'SELECT * FROM nums LIMIT 400 OFFSET 250',
+  'backward scan': 'SELECT * FROM nums ORDER BY id DESC',
+  'merged groups': 'SELECT a.id, sum(b.k) FROM nums a JOIN nums b USING (id) GROUP BY a.id ORDER BY a.id',
   'top rows': 'SELECT * FROM nums ORDER BY k, id DESC LIMIT 333 OFFSET 5',
   'no table': 'SELECT 1 AS one',
   'no rows': 'SELECT * FROM nums WHERE id + k < 0 ORDER BY k',

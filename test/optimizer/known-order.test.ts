@@ -50,7 +50,9 @@ describe('the plan', () => {
       CREATE TABLE line (id integer, x integer);
       INSERT INTO line SELECT n / 4, n * 7 % 10 FROM generate_series(1, 100) n;
       CREATE TABLE flat (id integer);
-      INSERT INTO flat SELECT n / 10000 FROM generate_series(1, 20000) n`);
+      INSERT INTO flat SELECT n / 10000 FROM generate_series(1, 20000) n;
+      CREATE TABLE many (id integer);
+      INSERT INTO many SELECT generate_series(1, 100000)`);
   });
 
   function outline(node: PlanNode): string {
@@ -69,6 +71,7 @@ describe('the plan', () => {
     ['SELECT * FROM (SELECT * FROM head ORDER BY x LIMIT 5) h ORDER BY x, id', 'TopK(head)'],
     ['SELECT rank() OVER (ORDER BY x) FROM head ORDER BY x', 'Window(Sort(head))'],
     ['SELECT id, sum(x) FROM line WHERE x > 1 GROUP BY id ORDER BY id', 'StreamAggregate(Filter(line))'],
+    ['SELECT sum(x) OVER (PARTITION BY day ORDER BY id) FROM head ORDER BY id', 'Window(Spool(head))'],
     ['SELECT DISTINCT x, id FROM line', 'StreamAggregate(line)'],
     ['SELECT note, x FROM head h WHERE EXISTS (SELECT FROM line WHERE id = h.id)', 'MergeJoin(head, line)'],
     ['SELECT * FROM head h JOIN line l ON l.id = h.id AND l.x < h.x ORDER BY h.id', 'MergeJoin(line, head)'],
@@ -95,6 +98,7 @@ describe('the plan', () => {
     'SELECT * FROM (SELECT nullif(x, 1) y FROM head ORDER BY 1 LIMIT 5) h ORDER BY y NULLS FIRST',
     'SELECT x FROM (SELECT x, rank() OVER (ORDER BY x) FROM head) h ORDER BY x',
     'SELECT * FROM head JOIN line USING (x) ORDER BY head.id',
+    'SELECT sum(x) OVER (PARTITION BY day ORDER BY x) FROM head',
     'SELECT x, count(*) FROM line GROUP BY x',
     'SELECT id, count(*) FROM flat GROUP BY id',
     "SELECT day, string_agg(note, '') FROM head GROUP BY day",
@@ -102,6 +106,7 @@ describe('the plan', () => {
     'SELECT DISTINCT id FROM (SELECT id FROM line LIMIT 9) l',
     'SELECT * FROM head FULL JOIN line USING (id)',
     'SELECT * FROM head LEFT JOIN flat USING (id)',
+    'SELECT * FROM many JOIN head USING (id)',
     'SELECT * FROM head JOIN line ON head.id = line.x',
     "SELECT * FROM line LEFT JOIN (SELECT id, note || '!' FROM head) h USING (id)",
   ])('of %s gains nothing from known order', (sql) => expect(planned(sql)).toBe(planned(sql, OTHER_RULES)));
@@ -146,6 +151,8 @@ describe('on random ascending tables, known order changes no answer', () => {
         `SELECT * FROM ${a} ORDER BY k DESC, id DESC LIMIT 9 OFFSET 2`,
         `SELECT id, rank() OVER (PARTITION BY v ORDER BY k) FROM ${a} ORDER BY v, k, id`,
         `SELECT k, count(*), count(v), sum(v / 4::float8), avg(v), min(t) FROM ${a} GROUP BY k ORDER BY k`,
+        `SELECT id, sum(v) OVER (ORDER BY k), lag(v) OVER (PARTITION BY k ORDER BY id) FROM ${a} ORDER BY id`,
+        `SELECT id, count(v) OVER (ORDER BY id DESC), rank() OVER (ORDER BY k) FROM ${a} ORDER BY k, id`,
         `SELECT DISTINCT t, k FROM ${a}`,
         `SELECT k, count(DISTINCT v) FROM ${a} GROUP BY k HAVING count(*) > 1`,
         `SELECT * FROM ${a} JOIN ${b} ON a.k = b.k ORDER BY a.id, b.id`,

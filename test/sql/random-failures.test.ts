@@ -23,6 +23,9 @@ const orders = fc.oneof(
   fc.constant('orders'),
   sql`(SELECT id, cid + 0 * (${risky}) AS cid FROM orders ${sometimes(limit)})`,
   sql`(SELECT id, max(cid) AS cid FROM orders GROUP BY id)`,
+  sql`(SELECT id, max(${risky}) AS cid FROM parcels GROUP BY id HAVING sum(5e307::float8) > 0)`,
+  sql`(SELECT o.id, cid FROM orders o ${fc.constantFrom('', 'LEFT')} JOIN parcels p ON p.id = o.id AND cid / (grams - ${upTo(9)}) < 1)`,
+  sql`(SELECT * FROM orders o WHERE EXISTS (SELECT FROM parcels WHERE id = o.id AND cid / (grams - ${upTo(9)}) > 0))`,
 );
 const kind = fc.constantFrom('', 'LEFT', 'RIGHT', 'FULL');
 const join = sql`${kind} JOIN customers c ON o.cid = c.cid ${sometimes(sql`AND ${risky} <> c.cid`)}`;

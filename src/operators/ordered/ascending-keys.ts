@@ -1,5 +1,6 @@
 import { compareValues, type Value } from '../../types/sql-type.js';
 import { type Column, valueAt } from '../../vector/column.js';
+import { scratchInts } from '../../vector/scratch.js';
 import { compareBytes } from '../../vector/text-entries.js';
 
 // Loops over columns that ascend and have no NULLs.
@@ -76,7 +77,7 @@ function mergeValues(left: Column, right: Column, { firsts, ends }: EqualRanges,
   const compare = comparator(left, right);
   const { length } = right.values;
   let row = 0;
-  for (let first = from, pairs = 0; row < firsts.length && pairs <= most; row++) {
+  for (let first = from, pairs = 0; row < left.values.length && pairs <= most; row++) {
     while (first < length && compare(row, first) > 0) first++;
     let end = first;
     while (end < length && compare(row, end) === 0) end++;
@@ -87,11 +88,14 @@ function mergeValues(left: Column, right: Column, { firsts, ends }: EqualRanges,
   return row;
 }
 
-/** Stops after the row of `left` that brings the pairs to more than `most`. */
+const firstsScratch = scratchInts();
+const endsScratch = scratchInts();
+
+/** Stops after the row of `left` that brings the pairs to more than `most`. Valid until the next call. */
 export function equalRanges(left: Column, right: Column, most: number): EqualRanges {
   const compare = comparator(left, right);
   const from = countLeading(right.values.length, (row) => compare(0, row) > 0);
-  const ranges = { firsts: new Int32Array(left.values.length), ends: new Int32Array(left.values.length) };
+  const ranges = { firsts: firstsScratch(left.values.length), ends: endsScratch(left.values.length) };
   const numbers = asNumbers(left, right);
   const count = numbers ? mergeNumbers(numbers, ranges, from, most) : mergeValues(left, right, ranges, from, most);
   return { firsts: ranges.firsts.subarray(0, count), ends: ranges.ends.subarray(0, count) };

@@ -5,7 +5,7 @@ import { type Column, columnBytes } from '../../vector/column.js';
 import { Breaker, type Layout, WAITING } from '../breaker.js';
 import type { SpillResult, TaskRequest, TaskResult } from '../context.js';
 import { RowBuffer, type Sink } from '../sinks/sink.js';
-import { Sort } from '../sort.js';
+import type { Sort } from '../sort.js';
 import type { RunIndex } from '../spills/run-index.js';
 import type { RowRange } from '../spills/sorted-runs.js';
 import type { Spool } from '../spool.js';
@@ -81,15 +81,10 @@ export class Window extends Breaker<WindowNode, WindowLayout> {
     return super.perform(request);
   }
 
-  /** A sort's chunk is read with the row before it, which tells whether its first row starts a group. */
+  /** A chunk is read with the row before it, which tells whether its first row starts a group. */
   private async readInputChunk({ starts }: Outline, chunk: number): Promise<InputChunk> {
-    const { source } = this;
-    if (!(source instanceof Sort)) {
-      const rows = (await source.perform({ kind: 'chunk', chunk })) as Batch;
-      return { rows, shared: new Int16Array(rows.length).fill(chunk === 0 ? -1 : 0, 0, 1) };
-    }
     const extra = Math.min(chunk, 1);
-    const rows = await source.readRows({ start: starts[chunk] - extra, end: starts[chunk + 1] });
+    const rows = await this.source.readRows({ start: starts[chunk] - extra, end: starts[chunk + 1] });
     return { rows: sliceBatch(rows, extra), shared: sharedKeys(rows, this.node.keys).subarray(extra) };
   }
 

@@ -61,6 +61,7 @@ function arranged(lowerer: Lowerer, input: PlanNode, keys: readonly SortKey[], {
     if (top === undefined || groups.withTies) return { kind: 'Spool', ...over(input) };
     return { kind: 'Spool', ...over({ kind: 'Limit', ...over(input), offset: 0, count: top }) };
   }
+  if (bottom.isPresorted) return { kind: 'Spool', ...over(input) };
   const sort = { ...over(input), keys, output: [...input.types.keys()] };
   if (top === undefined || top < 1 || top > MOST_TOP_ROWS) return { kind: 'Sort', ...sort };
   return { kind: 'TopK', ...sort, top, ...((groups.keyCount > 0 || groups.withTies) && { groups }) };

@@ -154,7 +154,9 @@ const knownOrder: (node: Logical) => KnownOrder = perNode((node) => {
     case 'sort':
       return apartFromScan(ofSort(knownOrder(node.input), node.keys));
     case 'window':
-      return apartFromScan(ofSort(knownOrder(node.input), sortKeysOf(node)));
+      return apartFromScan(
+        node.isPresorted ? knownOrder(node.input) : ofSort(knownOrder(node.input), sortKeysOf(node)),
+      );
     case 'aggregate':
       return node.streams ? ofStreamAggregate(node, node.streams) : UNKNOWN;
     case 'join':

@@ -1,11 +1,12 @@
 import type { Logical } from '../../plan/logical.js';
 import { mapInputs } from '../../plan/traverse.js';
-import { dropSort } from './drop-sort.js';
+import { dropSort, dropWindowSort } from './drop-sort.js';
 import { mergeJoin } from './merge-join.js';
 import { streamAggregate } from './stream-aggregate.js';
 
 function improved(node: Logical): Logical {
   if (node.kind === 'sort') return dropSort(node);
+  if (node.kind === 'window') return dropWindowSort(node);
   if (node.kind === 'aggregate') return streamAggregate(node);
   return node.kind === 'join' ? mergeJoin(node) : node;
 }
