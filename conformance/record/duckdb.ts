@@ -20,7 +20,10 @@ export class DuckDb {
   async load(tables: readonly TpcTable[]): Promise<void> {
     for (const { name, sql, csv } of tables) {
       await this.connection.run(sql);
-      await this.connection.run(`INSERT INTO ${name} SELECT * FROM read_csv($1, all_varchar = true)`, [csv.file]);
+      await this.connection.run(
+        `INSERT INTO ${name} SELECT * FROM read_csv($1, all_varchar = true, allow_quoted_nulls = false)`,
+        [csv.file],
+      );
     }
   }
 

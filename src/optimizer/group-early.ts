@@ -2,17 +2,15 @@ import {
   conjuncts,
   equalOrBothNull,
   type Expression,
-  literal,
   logical,
   readsAny,
   substitute,
 } from '../expressions/expression.js';
-import { type AccumulatorKind, mergeKind } from '../functions/accumulators/accumulator.js';
-import { computed, reference, renumbered } from '../plan/attribute.js';
-import { extended, type AggregateCall, type Logical, type LogicalOf, outputIds } from '../plan/logical.js';
+import { ORDERLESS } from '../functions/accumulators/accumulator.js';
+import { computed, reference } from '../plan/attribute.js';
+import { type AggregateCall, type Logical, type LogicalOf, outputIds } from '../plan/logical.js';
 import { mapExpressions, mapInputs } from '../plan/traverse.js';
-import { coalesce } from '../sql/terms.js';
-import { ZERO } from '../types/decimal.js';
+import { mergingPartials } from '../sql/grouping.js';
 import { estimate } from './estimate.js';
 import { splitCondition } from './join-keys.js';
 import { isMergeJoin } from './order/merge-join.js';
@@ -21,9 +19,6 @@ import { useKnownOrder } from './order/use-known-order.js';
 /** Grouping first must leave at most this share of a side that is large enough to matter. */
 const MOST_SHARE = 0.3;
 const LEAST_ROWS = 10_000;
-
-/** These give the same result from partial results in any order. */
-const MERGEABLE: readonly AccumulatorKind[] = ['count', 'exact sum', 'min', 'max'];
 
 /** The join with its right side grouped by its keys, if the join reads nothing else of it and that leaves far fewer rows. */
 function withGroupedRight(join: LogicalOf<'join'>, aggregates: readonly AggregateCall[]): Logical | undefined {
@@ -53,20 +48,12 @@ function aggregateBelowJoin(node: LogicalOf<'aggregate'>): Logical | undefined {
   if (input.kind !== 'join' || (input.type !== 'inner' && input.type !== 'left')) return undefined;
   const rightIds = outputIds(input.right);
   const isOfRight = ({ kind, argument }: AggregateCall) =>
-    MERGEABLE.includes(kind) &&
+    ORDERLESS.includes(kind) &&
     (argument ? argument.kind === 'column' && rightIds.has(argument.column) : input.type === 'inner');
   if (!node.aggregates.every(isOfRight) || node.keys.some(({ expression }) => readsAny(expression, rightIds)))
     return undefined;
-  const partials = node.aggregates.map(renumbered);
-  const join = withGroupedRight(input, partials);
-  const totals = partials.map((partial) =>
-    renumbered({ ...partial, kind: mergeKind(partial.kind), argument: reference(partial) }),
-  );
-  const results = node.aggregates.map(({ id, kind }, at) => ({
-    id,
-    expression: kind === 'count' ? coalesce(reference(totals[at]), literal(ZERO, 'bigint')) : reference(totals[at]),
-  }));
-  return join && extended({ ...node, input: join, aggregates: totals }, results);
+  const join = withGroupedRight(input, node.aggregates);
+  return join && mergingPartials(node.aggregates, (aggregates) => ({ ...node, input: join, aggregates }));
 }
 
 /**

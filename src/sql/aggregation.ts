@@ -1,11 +1,11 @@
 import { columnRef, type Expression, expressionKey, literal, rewrite } from '../expressions/expression.js';
-import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
+import { type AccumulatorKind, ORDERLESS } from '../functions/accumulators/accumulator.js';
 import { type Attribute, attributeOf, type Computed, newId, reference, unchanged } from '../plan/attribute.js';
 import { type AggregateCall, extended, type Logical, share } from '../plan/logical.js';
 import type { WindowCall } from '../plan/window.js';
 import { quoted, sqlError } from '../types/errors.js';
 import type { TypeName } from '../types/sql-type.js';
-import { groupedBy, stacked } from './grouping.js';
+import { groupedBy, mergingPartials, stacked } from './grouping.js';
 import { sortedBy, type SortItem, windowOver } from './ordering.js';
 import { Scope } from './scope.js';
 
@@ -30,9 +30,6 @@ export interface Feed {
 interface FeedCalls extends Feed {
   readonly calls: Map<string, AggregateCall>;
 }
-
-/** These give the same result in any order. */
-const ORDERLESS: readonly AccumulatorKind[] = ['count', 'exact sum', 'min', 'max'];
 
 function withRanks(input: Logical, keys: readonly Expression[], ranking: Ranking): Logical {
   const { value, descending, position, count, frequency } = ranking;
@@ -101,11 +98,26 @@ export class Aggregation {
     return columnRef(id, 'integer');
   }
 
-  /** Each set is aggregated by itself, from one run of the input. */
+  /** Whether the aggregates of a group follow from those of its parts. */
+  private get canMerge(): boolean {
+    const feeds = [...this.feeds.values()];
+    return (
+      feeds.every(({ distinct, ranking }) => !distinct && !ranking) &&
+      this.calls.every(({ kind }) => ORDERLESS.includes(kind))
+    );
+  }
+
+  /** Each set is aggregated by itself, from one run of the input, or of its groups by all the keys. */
   plan(input: Logical, keys: readonly Computed[], sets: readonly (readonly Computed[])[]): Logical {
     const keyed = extended(input, keys);
-    const rows = sets.length > 1 || this.feeds.size > 1 ? share(keyed) : keyed;
-    const plans = sets.map((set) => extended(this.planSet(rows, set.map(unchanged)), this.groupingValues(keys, set)));
+    const merges = sets.length > 1 && keys.length > 0 && this.canMerge;
+    const source = merges ? groupedBy(keyed, keys.map(unchanged), this.calls) : keyed;
+    const rows = sets.length > 1 || this.feeds.size > 1 ? share(source) : source;
+    const planSet = (set: readonly Computed[]) =>
+      merges
+        ? mergingPartials(this.calls, (totals) => groupedBy(rows, set.map(unchanged), totals))
+        : this.planSet(rows, set.map(unchanged));
+    const plans = sets.map((set) => extended(planSet(set), this.groupingValues(keys, set)));
     if (plans.length === 1) return plans[0];
     const groupings = [...this.groupings.keys()].map((id): Attribute => ({ id, type: 'integer' }));
     return stacked(plans, [...keys.map(attributeOf), ...this.calls, ...groupings]);

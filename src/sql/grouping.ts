@@ -1,21 +1,44 @@
 import type * as pg from 'libpg-query';
 import { literal, TRUE } from '../expressions/expression.js';
-import { type Attribute, attributeOf, type Computed, computed, idsOf, unchanged } from '../plan/attribute.js';
+import { mergeKind } from '../functions/accumulators/accumulator.js';
+import {
+  type Attribute,
+  attributeOf,
+  type Computed,
+  computed,
+  idsOf,
+  reference,
+  renumbered,
+  unchanged,
+} from '../plan/attribute.js';
 import { type AggregateCall, extended, type Logical, outputIds, outputOf } from '../plan/logical.js';
+import { ZERO } from '../types/decimal.js';
 import { limitError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
-import { comparable } from './comparable.js';
+import { groupable } from './comparable.js';
+import { coalesce } from './terms.js';
 
 /** Groups by SQL's equality. Where that is not the equality of stored values, a group shows the first of its values. */
 export function groupedBy(input: Logical, keys: readonly Computed[], calls: readonly AggregateCall[] = []): Logical {
   const shown: AggregateCall[] = [];
   const plain = keys.map((key) => {
-    const compared = comparable(key.expression);
+    const compared = groupable(key.expression);
     if (compared === key.expression) return key;
     shown.push({ ...attributeOf(key), kind: 'first', argument: key.expression });
     return computed(compared);
   });
   return { kind: 'aggregate', input, keys: plain, aggregates: [...shown, ...calls] };
+}
+
+/** Merges partial results of the calls, which are in the calls' own columns. `group` runs the aggregates that do so. */
+export function mergingPartials(calls: readonly AggregateCall[], group: (totals: AggregateCall[]) => Logical): Logical {
+  const totals = calls.map((call) => renumbered({ ...call, kind: mergeKind(call.kind), argument: reference(call) }));
+  // A sum of no counts is NULL.
+  const results = calls.map(({ id, kind }, at) => ({
+    id,
+    expression: kind === 'count' ? coalesce(reference(totals[at]), literal(ZERO, 'bigint')) : reference(totals[at]),
+  }));
+  return extended(group(totals), results);
 }
 
 /** The rows without repeats. */

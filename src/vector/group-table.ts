@@ -5,7 +5,7 @@ import { ColumnBuilder, withRoom } from './column-builder.js';
 import { DictionaryGroups } from './dictionary-groups.js';
 import { FIRST_MIXED, hashRows, hashWholes } from './hash.js';
 import { scratchInts } from './scratch.js';
-import type { TextEntries } from './text-entries.js';
+import { sameBytes, type TextEntries } from './text-entries.js';
 
 const founderScratch = scratchInts();
 
@@ -25,7 +25,7 @@ function hasMixed(hashes: Int32Array): boolean {
   return all >= FIRST_MIXED;
 }
 
-/** For a small dictionary: the latest group that each entry was found equal to, or -1. */
+/** For entries that repeat: the latest group that each was found equal to, or -1. */
 interface Confirmed {
   readonly entries: TextEntries;
   readonly groups: Int32Array;
@@ -94,7 +94,7 @@ export class GroupTable {
   }
 
   private confirmedFor(key: Column, position: number): Int32Array | null {
-    if (key.form !== 'text' || key.entries.count > key.values.length) return null;
+    if (key.form !== 'text' || !key.entries.hashes) return null;
     const { entries } = key;
     const known = this.confirmed[position];
     if (known?.entries === entries) return known.groups;
@@ -220,8 +220,8 @@ function markText(
   differs: Uint8Array,
   confirmed: Int32Array | null,
 ) {
-  const { bytes, offsets } = key.entries;
-  const { bytes: storedBytes, offsets: storedOffsets } = stored.entries;
+  const { view, offsets } = key.entries;
+  const { view: storedView, offsets: storedOffsets } = stored.entries;
   for (let at = 0; at < rows.length; at++) {
     const row = rows[at];
     const entry = key.values[row];
@@ -229,11 +229,9 @@ function markText(
     if (confirmed !== null && confirmed[entry] === group) continue;
     const start = offsets[entry];
     const other = storedOffsets[group];
-    let left = offsets[entry + 1] - start;
-    if (left === storedOffsets[group + 1] - other) {
-      while (--left >= 0 && bytes[start + left] === storedBytes[other + left]);
-    }
-    if (left >= 0) differs[row] = 1;
+    const length = offsets[entry + 1] - start;
+    if (length !== storedOffsets[group + 1] - other || !sameBytes(view, start, storedView, other, length))
+      differs[row] = 1;
     else if (confirmed !== null) confirmed[entry] = group;
   }
 }

@@ -8,7 +8,6 @@ import type { TextEntries } from './text-entries.js';
 // so a change here needs a new cursor format version.
 
 const NULL_HASH = 0x5bd1e995;
-const SMALL_DICTIONARY = 4096;
 
 const double = new Float64Array(1);
 const halves = new Int32Array(double.buffer);
@@ -44,8 +43,9 @@ function hashEntry({ view, offsets }: TextEntries, entry: number): number {
 }
 
 function hashText(entries: TextEntries, codes: Int32Array, words: Int32Array): void {
-  if (!entries.hashes && entries.count <= SMALL_DICTIONARY && entries.count < codes.length) {
-    entries.hashes = Int32Array.from({ length: entries.count }, (_, entry) => hashEntry(entries, entry));
+  if (!entries.hashes && (entries.hashedRows += codes.length) > entries.count * 2) {
+    entries.hashes = new Int32Array(entries.count);
+    for (let entry = 0; entry < entries.count; entry++) entries.hashes[entry] = hashEntry(entries, entry);
   }
   const { hashes } = entries;
   if (hashes) for (let row = 0; row < codes.length; row++) words[row] = hashes[codes[row]];

@@ -2,8 +2,9 @@
 export class TextEntries {
   /** The same bytes, for reading four at a time. */
   readonly view: DataView;
-  /** Each entry's hash, once a small dictionary has been hashed. */
+  /** Each entry's hash, once many more rows have been hashed than there are entries. */
   hashes: Int32Array | null = null;
+  hashedRows = 0;
 
   constructor(
     readonly bytes: Buffer,
@@ -36,6 +37,17 @@ export function compareBytes(a: Buffer, aStart: number, aEnd: number, b: Buffer,
     if (difference !== 0) return difference;
   }
   return aEnd - aStart - (bEnd - bStart);
+}
+
+export function sameBytes(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
+  let different = 0;
+  if (length < 4) {
+    for (let at = 0; at < length; at++) different |= a.getUint8(aStart + at) ^ b.getUint8(bStart + at);
+    return different === 0;
+  }
+  const last = length - 4;
+  for (let at = 0; at < last; at += 4) different |= a.getInt32(aStart + at, true) ^ b.getInt32(bStart + at, true);
+  return (different | (a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true))) === 0;
 }
 
 /** The bytes that the chosen entries take together. */

@@ -29,3 +29,6 @@ export interface Accumulator {
 export function mergeKind(kind: AccumulatorKind): AccumulatorKind {
   return kind === 'count' || kind === 'square sum' ? 'exact sum' : kind;
 }
+
+/** These give the same result for rows, or partial results, in any order. */
+export const ORDERLESS: readonly AccumulatorKind[] = ['count', 'exact sum', 'min', 'max'];
