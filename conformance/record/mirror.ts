@@ -15,6 +15,9 @@ const USER_NAMES = [
   .map(([kind, from, name]) => `SELECT '${kind}', ${name} FROM ${from} GROUP BY 2 HAVING min(oid) >= ${FIRST_USER_OID}`)
   .join(' UNION ALL ');
 
+const PROBED_OPERATORS = `SELECT FROM pg_depend JOIN pg_rewrite ON objid = pg_rewrite.oid
+  WHERE ev_class = 'probed'::regclass AND refclassid = 'pg_operator'::regclass`;
+
 const RELATION = `SELECT oid < ${FIRST_USER_OID}, relkind, relhassubclass,
   (SELECT string_agg(
       format('%I %s', attname, CASE atttypid WHEN 'name'::regtype THEN 'text' ELSE format_type(atttypid, atttypmod) END),
@@ -38,13 +41,14 @@ export class Mirror {
   private readonly viewTexts = new Map<string, string>();
   private readonly relations = new Map<string, Relation>();
   private userNames?: Set<string>;
+  private hasOperators?: boolean;
 
   constructor(private readonly session: Session) {}
 
   /** To be told of each statement that may have changed something. */
   noteChange(sql: string, tree: Node): void {
     this.relations.clear();
-    this.userNames = undefined;
+    this.userNames = this.hasOperators = undefined;
     if (!('ViewStmt' in tree)) return;
     const permanent = sql.replace(/^CREATE\s+(OR\s+REPLACE\s+)?(TEMP\w*\s+)?/i, 'CREATE ');
     this.viewTexts.set(tree.ViewStmt.view?.relname ?? '', permanent);
@@ -75,6 +79,17 @@ export class Mirror {
     };
     await visit(query, []);
     return { tables: [...tables], views: [...views.values()], outOfScope: reasons.at(0) };
+  }
+
+  /** An operator with a built-in name, such as `=`, shows only in what a view of the query would depend on. */
+  async usesOwnOperator(sql: string): Promise<boolean> {
+    const { session } = this;
+    this.hasOperators ??= (await session.rows(`SELECT FROM pg_operator WHERE oid >= ${FIRST_USER_OID}`)).length > 0;
+    if (!this.hasOperators || !(await session.probe(`CREATE TEMP VIEW probed AS SELECT FROM (${sql}\n) q`)))
+      return false;
+    const uses = await session.rows(PROBED_OPERATORS);
+    await session.rows('DROP VIEW probed');
+    return uses.length > 0;
   }
 
   private async foreignObjects(tree: Node | undefined): Promise<string[]> {

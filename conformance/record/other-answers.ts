@@ -8,16 +8,21 @@ import type { Session } from './session.js';
 const SENSITIVE = /\b(LIMIT|OFFSET|FETCH|OVER|DISTINCT|UNION|INTERSECT|\w+_agg|array|\w*json\w*|random|now|mode)\b/i;
 
 const ORDERS = ['row_number() OVER () DESC', ...Array<string>(7).fill('random()')];
-const PLANS = ['', 'enable_hashagg', 'enable_hashjoin', 'enable_sort'];
+const PLANS = ['', 'enable_hashagg', 'enable_hashjoin', 'enable_sort', 'enable_incremental_sort'];
 
 /** A shuffled table has no indexes, which some queries cannot do without. */
 const SHUFFLED_TIMEOUT_MS = 1000;
 
-function shuffleValuesLists(sql: string, order: string): string {
+/** Shuffles each VALUES list, and each UNION in FROM that has no ORDER BY. */
+function shuffleLists(sql: string, order: string): string {
   const tokens = tokensOf(sql);
   const edits = tokens.flatMap((token, at) => {
-    if (token.word !== '(' || tokens[at + 1].word !== 'VALUES') return [];
-    const closing = tokens.slice(at + 1).find(({ depth }) => depth === token.depth) ?? token;
+    const end = token.word === '(' ? tokens.findIndex(({ depth }, later) => later > at && depth === token.depth) : -1;
+    if (end < 0) return [];
+    const words = tokens.slice(at + 1, end).flatMap(({ word, depth }) => (depth === token.depth + 1 ? word : []));
+    const isUnion = tokens.at(at - 1)?.word === 'FROM' && words.includes('UNION') && !words.includes('ORDER');
+    if (words[0] !== 'VALUES' && !isUnion) return [];
+    const closing = tokens[end];
     return [
       { at: token.start, text: '(SELECT * FROM ' },
       { at: closing.end, text: ` shuffled ORDER BY ${order})` },
@@ -27,7 +32,7 @@ function shuffleValuesLists(sql: string, order: string): string {
 }
 
 /**
- * Shows that SQL leaves an answer open, by making PostgreSQL give others: the tables and VALUES lists are reversed and
+ * Shows that SQL leaves an answer open, by making PostgreSQL give others: the tables and lists of rows are reversed and
  * shuffled, and the plan is varied.
  */
 export async function withOtherAnswers(
@@ -40,7 +45,7 @@ export async function withOtherAnswers(
   const others: (readonly Row[])[] = [];
   for (const [round, order] of ORDERS.entries()) {
     const shadows = relations.map(quoteName).map((name) => `${name} AS (SELECT * FROM ${name} ORDER BY ${order})`);
-    const query = shuffleValuesLists(sql, order);
+    const query = shuffleLists(sql, order);
     const plan = PLANS[round % PLANS.length];
     await session.rows(
       `SELECT setseed(${round / 10}); SET statement_timeout = ${SHUFFLED_TIMEOUT_MS}; ${plan && `SET ${plan} = off`}`,

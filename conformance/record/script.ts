@@ -19,6 +19,7 @@ async function recordQuery(session: Session, mirror: Mirror, { line, sql }: Stat
   const result = await session.attempt(() => session.result(sql));
   if (result instanceof Error) return { ...query, verdict: { rejected: `${result.code} ${result.message}` } };
   if (outOfScope) return { ...query, verdict: { outOfScope } };
+  if (await mirror.usesOwnOperator(sql)) return { ...query, verdict: { outOfScope: 'a user-defined operator' } };
   return { ...query, verdict: await expectationOf(sql, result, session.probe) };
 }
 

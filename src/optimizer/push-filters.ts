@@ -2,6 +2,7 @@ import {
   columnRef,
   contains,
   type Expression,
+  expressionKey,
   FALSE,
   isVolatile,
   logical,
@@ -143,6 +144,14 @@ function pushPast(
   return keptBy({ ...node, input: push(node.input, moving) }, staying);
 }
 
+/** Some columns of a window's input, and the others that have the same values. */
+function withCopies(ids: readonly number[], input: Logical): ReadonlySet<number> {
+  if (input.kind === 'window') return withCopies(ids, input.input);
+  if (input.kind !== 'project') return new Set(ids);
+  const values = new Set(input.columns.flatMap(({ id, expression }) => (ids.includes(id) ? expressionKey(expression) : [])));
+  return new Set([...ids, ...idsOf(input.columns.filter(({ expression }) => values.has(expressionKey(expression))))]);
+}
+
 function push(node: Logical, predicates: readonly Expression[]): Logical {
   if (predicates.some(isFalse)) return nothingOf(node);
   switch (node.kind) {
@@ -160,12 +169,10 @@ function push(node: Logical, predicates: readonly Expression[]): Logical {
       return pushPastColumns(node, node.columns, predicates);
     case 'aggregate':
       return pushPastColumns(node, node.keys, predicates);
-    case 'window':
-      return pushPast(
-        node,
-        predicates,
-        (predicate) => readsOnly(predicate, new Set(node.partition)) && cannotTellLookalikes(predicate),
-      );
+    case 'window': {
+      const keys = withCopies(node.partition, node.input);
+      return pushPast(node, predicates, (predicate) => readsOnly(predicate, keys) && cannotTellLookalikes(predicate));
+    }
     case 'expand':
       return pushPast(
         node,

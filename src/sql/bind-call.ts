@@ -1,19 +1,20 @@
 import type * as pg from 'libpg-query';
 import { type Expression, literal, logical, TRUE } from '../expressions/expression.js';
-import { aggregateOverloads, setOverloads } from '../functions/registry.js';
+import { aggregateOverloads, scalarOverloads, setOverloads } from '../functions/registry.js';
 import { sqlError, unsupported } from '../types/errors.js';
 import { addAggregate, type BoundAggregate, countDistinctRows } from './aggregate-calls.js';
 import { Aggregation } from './aggregation.js';
 import { wholeRow } from './bind-column.js';
 import type { Binder } from './binder.js';
 import { type Clause, enclosing } from './clause.js';
-import { coerce, settled } from './coercion.js';
+import { canCoerce, coerce, settled } from './coercion.js';
 import { bindArguments } from './json-rows.js';
 import { withoutNames } from './named-arguments.js';
 import { addOrderedSet, isOrderedSet } from './ordered-sets.js';
 import { directionOf, sortClauses } from './ordering.js';
 import { callFunction } from './overloads.js';
 import { builtInName, refuse } from './parse.js';
+import { typeNamed } from './type-names.js';
 import { typeOf } from './type-of.js';
 import { isWindowFunction } from './windowing.js';
 
@@ -121,7 +122,7 @@ export function bindGrouping(binder: Binder, node: pg.GroupingFunc): Expression 
 function bindScalar(binder: Binder, name: string, args: readonly Expression[]): Expression {
   const { name: clauseName, surroundings, setCalls, guards } = binder.clause;
   const { binding } = surroundings;
-  if (args.length === 0 && name === 'now') return literal(binding.circumstances.now, 'timestamptz');
+  if (args.length === 0 && /^(now|(transaction|statement)_timestamp)$/.test(name)) return literal(binding.circumstances.now, 'timestamptz');
   if (args.length === 0 && name === 'random')
     return { kind: 'random', type: 'double precision', seed: binding.newSeed() };
   if (args.length === 1 && name === 'pg_typeof') return typeOf(args[0]);
@@ -129,6 +130,8 @@ function bindScalar(binder: Binder, name: string, args: readonly Expression[]): 
     const today = coerce(literal(binding.circumstances.now, 'timestamptz'), 'date', 'explicit');
     return callFunction(name, [coerce(today, args[0].type === 'timestamp' ? 'timestamp' : 'timestamptz'), args[0]]);
   }
+  const type = args.length === 1 && scalarOverloads(name).length === 0 ? typeNamed(name) : undefined;
+  if (type && canCoerce(args[0].type, type, 'explicit')) return coerce(args[0], type, 'explicit');
   if (setOverloads(name).length === 0) return callFunction(name, args);
   if (!setCalls || guards?.().length)
     throw unsupported(`a set-returning function in ${setCalls ? 'a conditional expression' : clauseName}`);

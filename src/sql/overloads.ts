@@ -7,6 +7,7 @@ import { quoted, sqlError, unsupported } from '../types/errors.js';
 import { type TypeName, TYPES } from '../types/sql-type.js';
 import { canCoerce, coerce, fold, settled } from './coercion.js';
 import { comparable } from './comparable.js';
+import { isLeftOut } from './left-out.js';
 import { checkDetermined, isInstanceFor, placeholderAt } from './polymorphism.js';
 import { checkTypeComparison } from './type-of.js';
 
@@ -63,9 +64,6 @@ function bestOverloads<T extends Candidate>(
   return alike.length === 1 ? alike : candidates;
 }
 
-/** PostgreSQL has these for JSON and UUIDs. */
-const LEFT_OUT = /^(@\?|jsonb_(path_\w+|set_lax)|jsonb?_(populate|to)_record(set)?|gen_random_uuid|uuidv[47])$/;
-
 function describeCall(name: string, args: readonly Expression[]): string {
   return `function ${quoted(name).slice(1, -1)}(${args.map((arg) => arg.type).join(', ')})`;
 }
@@ -105,7 +103,7 @@ export function resolveCall<T extends Signature>(
     throw sqlError('ambiguous_function', `${written} is not unique`, { hint: 'Add a cast, such as $1::integer.' });
   }
   if (candidates.length === 0) {
-    if (LEFT_OUT.test(name)) throw unsupported(written);
+    if (isLeftOut(name, types)) throw unsupported(written);
     throw sqlError('undefined_function', `${written} does not exist`, {
       hint: overloads.length > 0 ? 'You might need to add a cast.' : 'docs/sql.md lists the functions and operators.',
     });

@@ -2,6 +2,7 @@ import type { TypeName as TypeNode } from 'libpg-query';
 import { moreDimensions } from '../types/array.js';
 import { quoted, sqlError, unsupported } from '../types/errors.js';
 import { arrayOf, type ElementType, type SqlType, type TypeName, TYPES } from '../types/sql-type.js';
+import { LEFT_OUT_TYPES } from './left-out.js';
 import { builtInName } from './parse.js';
 
 /** By PostgreSQL's internal names, to which its parser reduces the SQL spellings. */
@@ -27,8 +28,10 @@ const SUPPORTED = new Map<string, ElementType>([
   ['jsonb', 'jsonb'],
 ]);
 
-const UNSUPPORTED =
-  /^(char|name|timetz|(small|big)?serial\d?|money|bit|varbit|inet|cidr|macaddr8?|xml|oid|[tx]id|xid8|pg_lsn|jsonpath|record|ts(vector|query)|reg(class|type|proc|procedure|role|namespace|config)|(int[48]|num|ts|tstz|date)(multi)?range|point|line|lseg|box|path|polygon|circle)$/;
+/** `float8(x)` is a cast, where no function has the type's name. */
+export function typeNamed(name: string): ElementType | undefined {
+  return SUPPORTED.get(name);
+}
 
 const STANDARD_NAMES: Partial<Record<TypeName, string>> = {
   varchar: 'character varying',
@@ -71,7 +74,7 @@ export function bindType({ names, typmods, arrayBounds }: TypeNode): SqlType {
   const bare = written.replace(/^_/, '');
   const element = SUPPORTED.get(bare);
   if (!element) {
-    if (UNSUPPORTED.test(bare)) throw unsupported(`type ${written}`);
+    if (LEFT_OUT_TYPES.test(bare)) throw unsupported(`type ${written}`);
     throw sqlError('undefined_object', `type ${quoted(written)} does not exist`);
   }
   const name = arrayBounds || bare !== written ? arrayOf(element) : element;

@@ -49,7 +49,7 @@ describe.skipIf(!hasProgram('postgres'))('the SQL corpus', () => {
       test(sql, async () => {
         expect((await oracle.answer(sql)).sqlstate).toBeUndefined();
         const answer = await answerOf(async () => ({ rows: await engine.run(define(sql, tables.usual)) }));
-        expect(answer).toEqual({ sqlstate: sql.includes('/* no such function */') ? '42883' : '0A000' });
+        expect(answer).toEqual({ sqlstate: '0A000' });
       });
     }
   });

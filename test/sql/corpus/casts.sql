@@ -29,3 +29,5 @@ SELECT E'1\u2003'::numeric; -- error
 SELECT d::integer FROM times; -- error
 SELECT b::boolean FROM ints; -- error
 SELECT 1::nothing; -- error
+SELECT float8(i), int8(s), text(b), int4('7'), bool(i), transaction_timestamp() = now() FROM ints;
+SELECT int4(d) FROM times; -- error

@@ -84,3 +84,5 @@ SELECT sum(id) OVER (ORDER BY item RANGE 1 PRECEDING) FROM orders; -- error
 SELECT sum(id) OVER (ORDER BY id RANGE 1.5 PRECEDING) FROM orders; -- error
 SELECT sum(id) OVER (ORDER BY weight RANGE 'NaN' PRECEDING) FROM orders; -- error
 SELECT sum(id) OVER (ORDER BY day RANGE '-1 month' PRECEDING) FROM orders; -- error
+SELECT * FROM (SELECT id, cid, item, count(*) OVER (PARTITION BY cid, item), sum(id) OVER (PARTITION BY cid) FROM orders) o
+WHERE cid < 3 AND item > 'ink';
