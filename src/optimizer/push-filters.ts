@@ -15,7 +15,7 @@ import {
 import { isFalse, negation } from '../expressions/truth.js';
 import { isComparison } from '../functions/comparison.js';
 import { type Computed, idsOf } from '../plan/attribute.js';
-import { extended, filtered, joined, type Logical, type LogicalOf, outputIds, outputOf } from '../plan/logical.js';
+import { extended, filtered, joined, type Logical, type LogicalOf, noRowsOf, outputIds, outputOf } from '../plan/logical.js';
 import { expressionsOf, mapInputs } from '../plan/traverse.js';
 import { joinKey } from './join-keys.js';
 import {
@@ -110,6 +110,7 @@ function pushIntoJoin(node: Join, predicates: readonly Expression[]): Logical {
   const leftIds = outputIds(node.left);
   const rightIds = new Set([...outputIds(node.right), ...(node.mark === undefined ? [] : [node.mark])]);
   const dropsUnmatched = node.type === 'inner' || node.type === 'semi';
+  const isGuarded = node.kind === 'apply' && node.guard !== undefined;
   const own = factored(node.condition);
   const [toLeft, others] = split(
     dropsUnmatched ? [...own, ...predicates] : predicates,
@@ -117,18 +118,14 @@ function pushIntoJoin(node: Join, predicates: readonly Expression[]): Logical {
   );
   const [toRight, on] = split(
     dropsUnmatched ? others : own,
-    (predicate) => !readsAny(predicate, leftIds) && readsAny(predicate, rightIds),
+    (predicate) => !readsAny(predicate, leftIds) && readsAny(predicate, rightIds) && (!isGuarded || cannotFail(predicate)),
   );
   const implied = (ids: ReadonlySet<number>) => on.flatMap((predicate) => impliedOn(predicate, ids) ?? []);
   const forLeft = dropsUnmatched ? [...implied(leftIds), ...carriedOver(toRight, on, rightIds, leftIds)] : [];
   const forRight = [...implied(rightIds), ...carriedOver(toLeft, on, leftIds, rightIds)];
   const [left, right] = [push(node.left, [...toLeft, ...forLeft]), push(node.right, [...toRight, ...forRight])];
-  if (isEmpty(left) || (dropsUnmatched && isEmpty(right))) return nothingOf(node);
+  if (isEmpty(left) || (dropsUnmatched && isEmpty(right))) return noRowsOf(node);
   return keptBy({ ...node, left, right, condition: logical('and', withoutRepeats(on)) }, dropsUnmatched ? [] : others);
-}
-
-function nothingOf(node: Logical): Logical {
-  return { kind: 'values', columns: outputOf(node), rows: [] };
 }
 
 function isEmpty(node: Logical): boolean {
@@ -153,7 +150,7 @@ function withCopies(ids: readonly number[], input: Logical): ReadonlySet<number>
 }
 
 function push(node: Logical, predicates: readonly Expression[]): Logical {
-  if (predicates.some(isFalse)) return nothingOf(node);
+  if (predicates.some(isFalse)) return noRowsOf(node);
   switch (node.kind) {
     case 'filter': {
       const [staying, moving] = split(factored(node.predicate), isVolatile);
@@ -191,7 +188,7 @@ function push(node: Logical, predicates: readonly Expression[]): Logical {
         };
       });
       const filled = branches.filter(({ plan }) => !isEmpty(plan));
-      return filled.length > 0 ? { ...node, branches: filled } : nothingOf(node);
+      return filled.length > 0 ? { ...node, branches: filled } : noRowsOf(node);
     }
     case 'join':
     case 'apply':

@@ -169,6 +169,10 @@ export function outputIds(node: Logical): Set<number> {
   return new Set(idsOf(outputOf(node)));
 }
 
+export function noRowsOf(node: Logical): Logical {
+  return { kind: 'values', columns: outputOf(node), rows: [] };
+}
+
 export function filtered(input: Logical, predicates: readonly Expression[]): Logical {
   return predicates.length === 0 ? input : { kind: 'filter', input, predicate: logical('and', predicates) };
 }

@@ -84,8 +84,22 @@ export class QueryWriter {
       () => `coalesce(${own()}, ${other()})`,
       () => (TYPES[column] === 'integer' ? `(${own()} + ${other()}) % 4` : `nullif(${own()}, ${other()})`),
       () => `CASE WHEN ${this.condition(deeper(place))} THEN ${other()} ELSE ${own()} END`,
+      ...(TYPES[column] === 'integer' ? [() => this.guarded(place)] : []),
       ...(place.depth > 0 ? [() => this.scalar(place, column), () => this.scalar(place, column)] : []),
     );
+  }
+
+  /** A division that would fail but for its CASE, though it stands in a subquery or beside one. */
+  private guarded(place: Place): string {
+    const divisor = this.column(place.own, 'a');
+    const [alias, table] = [this.newName(), this.pick(...place.tables)];
+    const quotient = `3 / ${divisor}`;
+    const value = this.pick(
+      `(${quotient} IN (SELECT a FROM ${table}))::integer`,
+      `EXISTS (SELECT FROM ${table} ${alias} WHERE ${alias}.a = ${quotient})::integer`,
+      `(SELECT max(${alias}.b + ${quotient}) FROM ${table} ${alias})`,
+    );
+    return `CASE WHEN ${divisor} <> 0 THEN ${value} END`;
   }
 
   /** The FROM and WHERE of a subquery, which is mostly correlated. */
@@ -169,7 +183,12 @@ export class QueryWriter {
         ...ofAnyType,
         `left(string_agg(${distinct} ${own}, '-' ORDER BY ${own} ${this.direction()}) ${filter}, 9)`,
       );
-    const total = this.pick('count(*)', `count(${distinct} ${argument})`, `sum(${distinct} ${argument})`);
+    const total = this.pick(
+      'count(*)',
+      `count(${distinct} ${this.pick(...place.own)}.*)`,
+      `count(${distinct} ${argument})`,
+      `sum(${distinct} ${argument})`,
+    );
     return this.pick(...ofAnyType, ...Array<string>(3).fill(`(${total} ${filter} % 5)::integer`));
   }
 
@@ -204,7 +223,10 @@ export class QueryWriter {
       text += ` ${type} JOIN ${item} ${type === 'CROSS' ? '' : `ON ${this.either(() => key, more, ...loose)}`}`;
       aliases.push(alias);
     }
-    return { text, inside: seeing(place, aliases) };
+    if (aliases.length > 1 || this.below(8) > 0) return { text, inside: seeing(place, aliases) };
+    const [other, both] = [this.newName(), this.newName()];
+    const join = `NATURAL ${this.pick('INNER', 'LEFT', 'RIGHT', 'FULL')} JOIN ${this.item(place, other, [])}`;
+    return { text: `FROM (${text.slice('FROM '.length)} ${join}) ${both}`, inside: seeing(place, [both]) };
   }
 
   private limit(place: Place): string {
@@ -240,6 +262,7 @@ export class QueryWriter {
       () => this.aggregate(inside, 'b'),
       () => this.aggregate(inside, 'b'),
       () => `grouping(${t}, ${a})`,
+      () => `(SELECT min(${alias}.a) FROM r ${alias} WHERE ${alias}.b <= max(${this.column(inside.own, 'b')}))`,
       perGroup,
     );
     const having = this.sometimes(
@@ -273,6 +296,8 @@ export class QueryWriter {
         `SELECT ${this.each((column) => (column === 'b' ? this.windowCall(inside) : this.value(inside, column)))} ${body}`,
       () => `SELECT ${this.each((column) => this.aggregate(inside, column))} ${body}`,
       () => this.grouped(place, inside, body),
+      () =>
+        `SELECT ${this.each((column) => (column === 'b' ? `generate_series(1, ${this.value(inside, 'b')})` : this.value(inside, column)))} ${body} ${this.pick('', 'OFFSET 0')}`,
     );
   }
 

@@ -13,8 +13,11 @@ const QUERIES_PER_CASE = 15;
 /** Beyond these a query mostly takes time. */
 const MOST = { characters: 2500, suspendedCharacters: 500, rows: 2000 };
 
-/** PostgreSQL cannot run a full join whose equality it has simplified away, and some queries take it too long. */
-const UNANSWERED = ['0A000', '57014'];
+/**
+ * PostgreSQL cannot run a full join whose equality it has simplified away, does not let a subquery read a grouped column
+ * that a full join has merged, and takes too long over some queries.
+ */
+const UNANSWERED = ['0A000', '42803', '57014'];
 
 const cases = fc.noBias(fc.infiniteStream(fc.nat())).map((numbers) => {
   const writer = new QueryWriter(numbers);

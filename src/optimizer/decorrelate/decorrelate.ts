@@ -1,13 +1,14 @@
-import { conjuncts, type Expression, isVolatile, logical, readsAny, rewrite } from '../../expressions/expression.js';
+import { conjuncts, type Expression, isVolatile, logical, readsAny, TRUE } from '../../expressions/expression.js';
+import { isFalse, truthOf } from '../../expressions/truth.js';
 import {
   extended,
   filtered,
   joined,
   type Logical,
   type LogicalOf,
+  noRowsOf,
   ONE_ROW,
   outputIds,
-  projected,
   share,
 } from '../../plan/logical.js';
 import {
@@ -15,15 +16,13 @@ import {
   checkTotalSize,
   expressionsOf,
   isCorrelated,
-  perNode,
-  sourcesOf,
   transformUp,
   withinLimits,
 } from '../../plan/traverse.js';
 import { numbering } from '../../plan/window.js';
-import { when } from '../../sql/terms.js';
 import { cannotFail, split } from '../predicates.js';
 import { Bindings } from './bindings.js';
+import { guardedCondition, guardedFromAfar, mayFail, onlyIfWanted } from './guards.js';
 
 /** The plan with its correlated predicates taken out, if nothing else in it reads the outer row. */
 function pullUp(node: Logical, outer: ReadonlySet<number>): { plan: Logical; predicates: Expression[] } | undefined {
@@ -67,39 +66,24 @@ function onOuterRows(rows: Logical | undefined, node: Logical): Logical | undefi
   return both && filtered(both, conjuncts(node.condition));
 }
 
-const mayFail: (node: Logical) => boolean = perNode(
-  (node) => !expressionsOf(node).every(cannotFail) || sourcesOf(node).some(mayFail),
-);
-
-/** A join condition that can fail only for left rows that pass the guard, though keys are computed for all rows. */
-function guarded(predicates: readonly Expression[], guard: Expression | undefined, right: Logical): Expression {
-  if (!guard || predicates.every(cannotFail)) return logical('and', predicates);
-  const rightIds = outputIds(right);
-  const protect = (part: Expression) =>
-    readsAny(part, rightIds) ? undefined : cannotFail(part) ? part : when(guard, part);
-  return logical('and', [guard, ...predicates.map((predicate) => rewrite(predicate, protect))]);
-}
-
-function removeApply(apply: LogicalOf<'apply'>): Logical {
-  const { guard, ...rest } = apply;
-  const { left, right, type } = apply;
+function removeApply({ guard, ...apply }: LogicalOf<'apply'>): Logical {
+  const { left, type } = apply;
+  if (guard && isFalse(truthOf(guard))) return { ...apply, kind: 'join', right: noRowsOf(apply.right), condition: TRUE };
   const outer = outputIds(left);
+  const right = guard ? guardedFromAfar(apply.right, guard, outer) : apply.right;
   const conditions = conjuncts(apply.condition);
   const join = (rows: Logical, subquery: Logical, predicates: readonly Expression[] = []): Logical => ({
-    ...rest,
+    ...apply,
     kind: 'join',
     left: rows,
     right: subquery,
-    condition: guarded([...predicates, ...conditions], guard, subquery),
+    condition: guardedCondition([...predicates, ...conditions], guard, subquery),
   });
-  const wanted = (rows: Logical) => filtered(rows, guard ? [guard] : []);
 
   if (!isCorrelated(right, outer)) {
     if (!guard || type !== 'left' || !mayFail(right)) return join(left, right);
-    // A semi join with an empty table never starts its left side.
     const rows = share(left);
-    const anyRow: Logical = { kind: 'limit', input: projected(wanted(rows), []), offset: 0, count: 1 };
-    return join(rows, joined('semi', right, anyRow));
+    return join(rows, onlyIfWanted(right, guard, rows));
   }
   const direct = type === 'inner' ? onOuterRows(left, right) : undefined;
   if (direct) return filtered(direct, conditions);
@@ -111,7 +95,7 @@ function removeApply(apply: LogicalOf<'apply'>): Logical {
   const rows = share(
     numbers.length > 0 ? { kind: 'window', input: left, partition: [], order: [], calls: numbers } : left,
   );
-  const bindings = new Bindings(wanted(rows), right, numbers);
+  const bindings = new Bindings(filtered(rows, guard ? [guard] : []), right, numbers);
   const { plan, bound } = bindings.applyTo(right);
   return join(rows, plan, bindings.match(bound));
 }

@@ -5,6 +5,9 @@ SELECT id FROM orders WHERE cid = 1 OR 4 / (cid - 1) NOT IN (SELECT cid FROM cus
 SELECT sum((SELECT max(c.cid / (o.cid - 1)) FROM customers c)) FILTER (WHERE cid <> 1) FROM orders o;
 SELECT CASE WHEN EXISTS (SELECT FROM ints WHERE i = 0) THEN 0 ELSE (SELECT sum(1 / i) FROM ints) END;
 SELECT id, coalesce(cid, (SELECT max(cid + 1) FROM customers)), coalesce(id, (SELECT 1 / i FROM ints)) FROM orders;
+SELECT id FROM orders WHERE $1 = 0 OR cid IN (SELECT cid / $1 FROM customers); -- ["0"]
+SELECT id, v.* FROM orders o, LATERAL (VALUES (CASE WHEN cid <> 1 THEN 4 / (cid - 1) IN (SELECT cid FROM customers) END,
+  CASE WHEN cid <> 1 THEN (SELECT max(c.cid / (o.cid - 1)) FROM customers c) END)) v;
 SELECT coalesce(cid, (SELECT sum(1 / i) FROM ints)) FROM orders; -- error
 
 -- A subquery sees only the rows of its bindings, and runs only for the rows that LIMIT keeps.
