@@ -15,7 +15,16 @@ import {
 import { isFalse, negation } from '../expressions/truth.js';
 import { isComparison } from '../functions/comparison.js';
 import { type Computed, idsOf } from '../plan/attribute.js';
-import { extended, filtered, joined, type Logical, type LogicalOf, noRowsOf, outputIds, outputOf } from '../plan/logical.js';
+import {
+  extended,
+  filtered,
+  joined,
+  type Logical,
+  type LogicalOf,
+  noRowsOf,
+  outputIds,
+  outputOf,
+} from '../plan/logical.js';
 import { expressionsOf, mapInputs } from '../plan/traverse.js';
 import { joinKey } from './join-keys.js';
 import {
@@ -118,7 +127,8 @@ function pushIntoJoin(node: Join, predicates: readonly Expression[]): Logical {
   );
   const [toRight, on] = split(
     dropsUnmatched ? others : own,
-    (predicate) => !readsAny(predicate, leftIds) && readsAny(predicate, rightIds) && (!isGuarded || cannotFail(predicate)),
+    (predicate) =>
+      !readsAny(predicate, leftIds) && readsAny(predicate, rightIds) && (!isGuarded || cannotFail(predicate)),
   );
   const implied = (ids: ReadonlySet<number>) => on.flatMap((predicate) => impliedOn(predicate, ids) ?? []);
   const forLeft = dropsUnmatched ? [...implied(leftIds), ...carriedOver(toRight, on, rightIds, leftIds)] : [];
@@ -145,7 +155,9 @@ function pushPast(
 function withCopies(ids: readonly number[], input: Logical): ReadonlySet<number> {
   if (input.kind === 'window') return withCopies(ids, input.input);
   if (input.kind !== 'project') return new Set(ids);
-  const values = new Set(input.columns.flatMap(({ id, expression }) => (ids.includes(id) ? expressionKey(expression) : [])));
+  const values = new Set(
+    input.columns.flatMap(({ id, expression }) => (ids.includes(id) ? expressionKey(expression) : [])),
+  );
   return new Set([...ids, ...idsOf(input.columns.filter(({ expression }) => values.has(expressionKey(expression))))]);
 }
 

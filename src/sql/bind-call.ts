@@ -122,7 +122,8 @@ export function bindGrouping(binder: Binder, node: pg.GroupingFunc): Expression 
 function bindScalar(binder: Binder, name: string, args: readonly Expression[]): Expression {
   const { name: clauseName, surroundings, setCalls, guards } = binder.clause;
   const { binding } = surroundings;
-  if (args.length === 0 && /^(now|(transaction|statement)_timestamp)$/.test(name)) return literal(binding.circumstances.now, 'timestamptz');
+  if (args.length === 0 && /^(now|(transaction|statement)_timestamp)$/.test(name))
+    return literal(binding.circumstances.now, 'timestamptz');
   if (args.length === 0 && name === 'random')
     return { kind: 'random', type: 'double precision', seed: binding.newSeed() };
   if (args.length === 1 && name === 'pg_typeof') return typeOf(args[0]);

@@ -68,7 +68,8 @@ function onOuterRows(rows: Logical | undefined, node: Logical): Logical | undefi
 
 function removeApply({ guard, ...apply }: LogicalOf<'apply'>): Logical {
   const { left, type } = apply;
-  if (guard && isFalse(truthOf(guard))) return { ...apply, kind: 'join', right: noRowsOf(apply.right), condition: TRUE };
+  if (guard && isFalse(truthOf(guard)))
+    return { ...apply, kind: 'join', right: noRowsOf(apply.right), condition: TRUE };
   const outer = outputIds(left);
   const right = guard ? guardedFromAfar(apply.right, guard, outer) : apply.right;
   const conditions = conjuncts(apply.condition);

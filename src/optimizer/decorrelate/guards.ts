@@ -38,5 +38,10 @@ export function guardedFromAfar(subquery: Logical, guard: Expression, left: Read
 
 /** A subquery that runs only if one of the rows passes the guard: a join with an empty table never starts its left side. */
 export function onlyIfWanted(subquery: Logical, guard: Expression, rows: Logical): Logical {
-  return joined('semi', subquery, { kind: 'limit', input: projected(filtered(rows, [guard]), []), offset: 0, count: 1 });
+  return joined('semi', subquery, {
+    kind: 'limit',
+    input: projected(filtered(rows, [guard]), []),
+    offset: 0,
+    count: 1,
+  });
 }
