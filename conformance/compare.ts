@@ -37,13 +37,17 @@ export function fits(rows: readonly Row[], { columns, ties, isForeign }: Expecta
   return ties.every(isDrawn) && end === rows.length;
 }
 
-/** One spelling for PostgreSQL's and Dogear's names of a type. Columns of type `name` are mirrored as text. */
+/**
+ * One spelling for PostgreSQL's and Dogear's names of a type. Columns of type `name` are mirrored as text, and
+ * Dogear's pg_typeof gives a varchar.
+ */
 function typeName({ type }: Column): string {
   return type
     .replace('character varying', 'varchar')
     .replace('bpchar', 'character')
     .replace(' without time zone', '')
     .replace(' with time zone', 'tz')
+    .replace('regtype', 'varchar')
     .replace(/^name\b/, 'text');
 }
 

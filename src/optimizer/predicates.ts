@@ -29,10 +29,17 @@ export function withoutRepeats(predicates: readonly Expression[]): Expression[] 
 /** Types in which values that the engine groups together can look different, as 1.0 and 1.00 do, or 0 and -0. */
 export const HAS_LOOKALIKES: readonly TypeName[] = ['numeric', 'real', 'double precision'];
 
+/** The casts of numbers that take every value. */
+const WIDER: Partial<Record<TypeName, readonly TypeName[]>> = {
+  smallint: ['integer', 'bigint', 'numeric', 'real', 'double precision'],
+  integer: ['bigint', 'numeric', 'real', 'double precision'],
+  bigint: ['numeric', 'real', 'double precision'],
+  real: ['double precision'],
+};
+
 function isSafeCall({ name, args, type }: Call): boolean {
   if (isComparison(name) || name === 'NOT' || name === KEY || name === STORED_TEXT) return true;
-  if (name === castName(type))
-    return TYPES[type].storage === 'text' || (TYPES[args[0].type].storage === 'int' && /^(bigint|numeric)$/.test(type));
+  if (name === castName(type)) return TYPES[type].category === 'string' || WIDER[args[0].type]?.includes(type) === true;
   return /^!?~~\*?$/.test(name) && args[1].kind === 'literal' && !args[1].text?.endsWith('\\');
 }
 

@@ -98,8 +98,8 @@ interface Row {
 function rowOf(binder: Binder, node: pg.Node): Row | undefined {
   if ('RowExpr' in node) return { values: binder.row(node).map(settled) };
   const columns = 'ColumnRef' in node ? wholeRow(binder.clause, node.ColumnRef) : undefined;
-  if (!columns || columns.at(0)?.isWholeRow) return undefined;
-  return { values: columns.map(({ expression }) => expression), presence: columns.at(0)?.presence };
+  if (!columns?.length || columns[0].isWholeRow) return undefined;
+  return { values: columns.map(({ expression }) => expression), presence: columns[0].presence };
 }
 
 /** `count(t.*)`, or `count(DISTINCT (a, b))`. */

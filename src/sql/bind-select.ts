@@ -115,8 +115,13 @@ class Select {
     let adapt = (expression: Expression) => expression;
     if (having || statement.groupClause || !aggregation.isEmpty) {
       if (!aggregation.isEmpty) checkAggregated(input, scope);
-      if (sets.length > 1 && [...subqueries.columnsRead(aggregation.oncePerGroup)].some((id) => scope.ids.has(id)))
-        throw unsupported('a column as the direct argument of an aggregate over grouping sets');
+      const direct = [...subqueries.columnsRead(aggregation.oncePerGroup)];
+      if (sets.length > 1) {
+        refuse({
+          'a column as the direct argument of an aggregate over grouping sets': direct.some((id) => scope.ids.has(id)),
+          'one value as two keys of grouping sets': list.repeatsKey,
+        });
+      }
       const reads = [...expressionsOf(list.keys), ...aggregation.reads];
       plan = aggregation.plan(subqueries.attach(setCalls.attach(plan, reads, subqueries), reads), list.keys, sets);
       adapt = (expression) => overGroups(expression, list.keys, scope);

@@ -1,11 +1,12 @@
 import type * as pg from 'libpg-query';
 import { type Expression, expressionKey } from '../expressions/expression.js';
+import { castName } from '../functions/casts.js';
 import { type Computed, computed } from '../plan/attribute.js';
 import { quoted, sqlError } from '../types/errors.js';
 import { starColumns } from './bind-column.js';
 import type { Binder } from './binder.js';
 import type { Assignment } from './clause.js';
-import { settled } from './coercion.js';
+import { canCoerce, settled } from './coercion.js';
 import { defaultColumnName } from './column-names.js';
 import { locationOf, namesOf, required } from './parse.js';
 import type { ScopeColumn } from './scope.js';
@@ -22,6 +23,8 @@ export class SelectList {
   /** What ORDER BY and DISTINCT ON need besides the targets. */
   readonly hidden: Computed[] = [];
   readonly keys: Computed[] = [];
+  /** The targets that GROUP BY names or numbers. */
+  private readonly grouped = new Set<Target>();
 
   constructor(private readonly binder: Binder) {}
 
@@ -66,13 +69,31 @@ export class SelectList {
     const { surroundings, subqueries, aggregation, windowing } = this.binder.clause;
     return surroundings.binding.nested(locationOf(node), () => {
       const binder = this.binder.within({ name: 'GROUP BY' });
-      const expression = this.referenced(node, 'GROUP BY')?.expression ?? settled(binder.bind(node));
+      const target = this.referenced(node, 'GROUP BY');
+      if (target) this.grouped.add(target);
+      const expression = target?.expression ?? settled(binder.bind(node));
       for (const id of subqueries.columnsRead([expression])) {
         if (aggregation?.has(id)) throw sqlError('grouping_error', 'aggregate functions are not allowed in GROUP BY');
         if (windowing?.has(id)) throw sqlError('windowing_error', 'window functions are not allowed in GROUP BY');
       }
       return SelectList.columnFor(expression, this.keys, this.keys);
     });
+  }
+
+  /** Whether one value is a key twice, as two targets or once widened. Its other uses could then be taken for either. */
+  get repeatsKey(): boolean {
+    const keysOf = (columns: readonly Computed[]) =>
+      new Set(columns.map(({ expression }) => expressionKey(expression)));
+    const named = [...this.grouped].filter(
+      ({ expression }) => expression.kind !== 'literal' || expression.text !== null,
+    );
+    const all = keysOf(this.keys);
+    const widensKey = ({ expression: key }: Computed) =>
+      key.kind === 'call' &&
+      key.name === castName(key.type) &&
+      canCoerce(key.args[0].type, key.type) &&
+      all.has(expressionKey(key.args[0]));
+    return keysOf(named).size < named.length || this.keys.some(widensKey);
   }
 
   /** The column for an item of ORDER BY or DISTINCT ON. */

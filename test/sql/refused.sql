@@ -34,3 +34,5 @@ SELECT * FROM information_schema.routines;
 SELECT pg_typeof(1) = '23';
 SELECT pg_typeof(id) IN ('int4', 'int8') FROM orders;
 SELECT make_date(year => 2024, month => 2, day => 29);
+SELECT cid AS a, cid AS b FROM orders GROUP BY ROLLUP (a, b);
+SELECT cid + 1::bigint FROM orders GROUP BY GROUPING SETS (cid::bigint, cid);

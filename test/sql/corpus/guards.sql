@@ -9,6 +9,7 @@ SELECT id FROM orders WHERE $1 = 0 OR cid IN (SELECT cid / $1 FROM customers); -
 SELECT id, v.* FROM orders o, LATERAL (VALUES (CASE WHEN cid <> 1 THEN 4 / (cid - 1) IN (SELECT cid FROM customers) END,
   CASE WHEN cid <> 1 THEN (SELECT max(c.cid / (o.cid - 1)) FROM customers c) END)) v;
 SELECT coalesce(cid, (SELECT sum(1 / i) FROM ints)) FROM orders; -- error
+SELECT id FROM (VALUES (1, '1'), (2, '{'), (3, '2')) v (id, t) WHERE id % 2 = 1 AND t::jsonb = '1';
 
 -- A subquery sees only the rows of its bindings, and runs only for the rows that LIMIT keeps.
 SELECT (SELECT count(*) FROM customers c WHERE c.cid = o.cid AND 10 / (c.cid - 1) > 0) FROM orders o WHERE cid > 1;
