@@ -70,7 +70,7 @@ function bindAggregate(binder: Binder, name: string, node: pg.FuncCall): Express
     args: node.agg_star ? null : args,
     distinct: node.agg_distinct ?? false,
     filter,
-    order: sortClauses(node.agg_order).map((item) => ({
+    order: sortClauses(node.agg_order, !node.agg_within_group).map((item) => ({
       expression: settled(inner.bind(item.node)),
       ...directionOf(item),
     })),

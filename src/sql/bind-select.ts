@@ -16,7 +16,7 @@ import { Binding } from './binding.js';
 import { type BoundQuery, plainClause, type Relation, type SelectOptions, type Surroundings } from './clause.js';
 import { distinctRows, groupingSets } from './grouping.js';
 import { modifiersOf } from './modifiers.js';
-import { directionOf, sortClauses, sortedBy, type SortItem, windowOver } from './ordering.js';
+import { directionOf, keyValues, sortClauses, sortedBy, type SortItem, windowOver } from './ordering.js';
 import { callOperator } from './overloads.js';
 import { locationOf, refuse, required } from './parse.js';
 import { checkAggregated } from './recursion-rules.js';
@@ -77,7 +77,7 @@ class Select {
       const column = list.column(required(item.node), 'ORDER BY');
       return { id: column.id, expression: reference(column), ...directionOf(item) };
     });
-    const distinct = statement.distinctClause?.filter((node) => Object.keys(node).length > 0);
+    const distinct = statement.distinctClause?.filter((node) => Object.keys(node).length > 0).flatMap(keyValues);
     if (list.hidden.length > 0 && statement.larg) throw unsupported('an expression in the ORDER BY of a set operation');
     if (list.hidden.length > 0 && distinct?.length === 0) {
       throw sqlError(

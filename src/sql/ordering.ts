@@ -5,7 +5,7 @@ import { extended, type Logical, outputIds } from '../plan/logical.js';
 import type { WindowCall } from '../plan/window.js';
 import { unsupported } from '../types/errors.js';
 import { comparable } from './comparable.js';
-import { builtInName } from './parse.js';
+import { builtInName, required } from './parse.js';
 
 export type Direction = Omit<Ordering, 'id'>;
 
@@ -22,8 +22,26 @@ export function directionOf({ sortby_dir: direction, sortby_nulls: nulls, useOp 
   return { descending, nullsFirst: nulls === 'SORTBY_NULLS_DEFAULT' ? descending : nulls === 'SORTBY_NULLS_FIRST' };
 }
 
-export function sortClauses(nodes: readonly pg.Node[] = []): pg.SortBy[] {
-  return nodes.flatMap((node) => ('SortBy' in node ? [node.SortBy] : []));
+/** A row sorts and groups as its values do in turn. COALESCE keeps those from naming or numbering a target. */
+export function keyValues(node: pg.Node): pg.Node[] {
+  const values = 'RowExpr' in node ? node.RowExpr.args : undefined;
+  return (
+    values?.flatMap((value) => ('RowExpr' in value ? keyValues(value) : { CoalesceExpr: { args: [value] } })) ?? [node]
+  );
+}
+
+/** NULLS FIRST and NULLS LAST do not reach inside a row. */
+export function sortClauses(nodes: readonly pg.Node[] = [], spreadsRows = true): pg.SortBy[] {
+  return nodes.flatMap((node) => {
+    if (!('SortBy' in node)) return [];
+    const key = required(node.SortBy.node);
+    if (!spreadsRows || !('RowExpr' in key)) return node.SortBy;
+    return keyValues(key).map((value): pg.SortBy => ({
+      ...node.SortBy,
+      node: value,
+      sortby_nulls: 'SORTBY_NULLS_DEFAULT',
+    }));
+  });
 }
 
 /** The input with a column for each item's key, and the order of those columns. */

@@ -9,7 +9,7 @@ import { sortKeysOf, type WindowCall, type WindowComputation } from '../plan/win
 import { quoted, sqlError, unsupported } from '../types/errors.js';
 import { coerceArgument, settled } from './coercion.js';
 import { comparable } from './comparable.js';
-import { directionOf, sortClauses } from './ordering.js';
+import { directionOf, keyValues, sortClauses } from './ordering.js';
 import { resolveCall } from './overloads.js';
 import { expandAggregate, when } from './terms.js';
 import { bindFrame, type FramePlan, hasFrameClause, type OrderKey } from './window-frames.js';
@@ -164,7 +164,7 @@ export class Windowing {
         value: bindKey(key.node as pg.Node),
         ...directionOf(key),
       }));
-    const partition = partitionClause?.map(bindKey) ?? base?.partition ?? [];
+    const partition = partitionClause?.flatMap(keyValues).map(bindKey) ?? base?.partition ?? [];
     const refuse = (what: string) => sqlError('windowing_error', `cannot ${what} of window ${quoted(refname)}`);
     if (base && partitionClause) throw refuse('override the PARTITION BY');
     if (base?.order.length && ownOrder) throw refuse('override the ORDER BY');

@@ -41,3 +41,8 @@ SELECT id FROM orders LIMIT id; -- error
 SELECT id FROM orders ORDER BY 0; -- error
 SELECT id FROM orders ORDER BY 'id'; -- error
 SELECT id AS x, cid AS x FROM orders ORDER BY x; -- error
+
+-- A row as a key.
+SELECT -id AS cid FROM orders ORDER BY (cid, (1, item), id) DESC NULLS LAST;
+SELECT DISTINCT ON ((cid, item)) id, count(*) OVER (PARTITION BY (cid, day)) FROM orders ORDER BY (cid, item), id;
+SELECT array_agg(id ORDER BY (item, id) DESC) FROM orders;
