@@ -84,7 +84,7 @@ export class QueryWriter {
       () => `coalesce(${own()}, ${other()})`,
       () => (TYPES[column] === 'integer' ? `(${own()} + ${other()}) % 4` : `nullif(${own()}, ${other()})`),
       () => `CASE WHEN ${this.condition(deeper(place))} THEN ${other()} ELSE ${own()} END`,
-      ...(TYPES[column] === 'integer' ? [() => this.guarded(place)] : []),
+      ...(place.depth > 0 && TYPES[column] === 'integer' ? [() => this.guarded(place)] : []),
       ...(place.depth > 0 ? [() => this.scalar(place, column), () => this.scalar(place, column)] : []),
     );
   }

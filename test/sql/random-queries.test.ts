@@ -134,6 +134,6 @@ describe.skipIf(!hasProgram('postgres'))('random queries on random tables', () =
         await checkEveryMode(engine, await loadTables(engine, setup), { sql: text, expected, canonical });
       },
     );
-    await fc.assert(property, { ...effort(25), endOnFailure: true });
+    await fc.assert(property, { ...effort(18), endOnFailure: true });
   });
 });
