@@ -3,8 +3,8 @@ import { planReport } from '../explain/plan-report.js';
 import { withUniqueNames } from '../formats/result-format.js';
 import { planQuery } from '../optimizer/optimize.js';
 import type { Budgets } from '../plan/budgets.js';
-import { bindRequest } from '../sql/bind-query.js';
 import type { Parameter } from '../sql/binding.js';
+import { bindRequest } from '../sql/statements/bind-query.js';
 import type { Snapshot } from '../storage/snapshot.js';
 import type { Definition } from './stored-forms.js';
 

@@ -2,8 +2,8 @@ import { planQuery, RULES } from '../optimizer/optimize.js';
 import type { Budgets } from '../plan/budgets.js';
 import type { ResultColumn } from '../plan/logical.js';
 import type { NodeId, Plan } from '../plan/physical.js';
-import type { Explained } from '../sql/bind-query.js';
-import type { ExplainOptions } from '../sql/explain-options.js';
+import type { Explained } from '../sql/statements/bind-query.js';
+import type { ExplainOptions } from '../sql/statements/explain-options.js';
 import { labelsOf } from './labels.js';
 import { type Origin, type Outline, outlineOf } from './outline.js';
 

@@ -10,7 +10,7 @@ import { ORDERLESS } from '../functions/accumulators/accumulator.js';
 import { computed, reference } from '../plan/attribute.js';
 import { type AggregateCall, type Logical, type LogicalOf, outputIds } from '../plan/logical.js';
 import { mapExpressions, mapInputs } from '../plan/traverse.js';
-import { mergingPartials } from '../sql/grouping.js';
+import { mergingPartials } from '../sql/aggregates/grouping.js';
 import { estimate } from './estimate.js';
 import { splitCondition } from './join-keys.js';
 import { isMergeJoin } from './order/merge-join.js';

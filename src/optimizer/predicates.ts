@@ -13,7 +13,7 @@ import { castName } from '../functions/casts.js';
 import { isComparison, KEY } from '../functions/comparison.js';
 import { exactOverload } from '../functions/registry.js';
 import { STORED_TEXT } from '../functions/stored-text.js';
-import { fold } from '../sql/coercion.js';
+import { fold } from '../sql/typing/coercion.js';
 import { type TypeName, TYPES } from '../types/sql-type.js';
 
 export function split<T>(items: readonly T[], test: (item: T) => boolean): [passing: T[], rest: T[]] {

@@ -1,12 +1,12 @@
 import type * as pg from 'libpg-query';
 import type { Expression } from '../expressions/expression.js';
 import type { Logical, Query } from '../plan/logical.js';
-import { Aggregation } from './aggregation.js';
+import { Aggregation } from './aggregates/aggregation.js';
+import { Windowing } from './aggregates/windowing.js';
 import { Binding } from './binding.js';
 import { Scope } from './scope.js';
-import { SetCalls } from './set-calls.js';
-import { Subqueries } from './subqueries.js';
-import { Windowing } from './windowing.js';
+import { SetCalls } from './select/set-calls.js';
+import { Subqueries } from './subqueries/subqueries.js';
 
 /** Turns the value at a position of an INSERT's row into one of its column's type. */
 export type Assignment = (expression: Expression, position: number) => Expression;

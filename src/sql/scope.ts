@@ -1,8 +1,8 @@
 import { columnRef, columnsOf, type Expression } from '../expressions/expression.js';
 import type { Attribute } from '../plan/attribute.js';
 import { quoted, sqlError } from '../types/errors.js';
-import { type Modified, withModifiers } from './modifiers.js';
 import { qualifiedName } from './qualified-names.js';
+import { type Modified, withModifiers } from './typing/modifiers.js';
 
 export interface ScopeColumn {
   /** Null for a column that USING merged, or one of a subquery with no alias. */

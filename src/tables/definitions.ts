@@ -1,4 +1,4 @@
-import type { Drop } from '../sql/bind-definition.js';
+import type { Drop } from '../sql/statements/bind-definition.js';
 import type { TableColumn } from '../storage/table.js';
 import type { View } from '../storage/view.js';
 import { quoted, sqlError } from '../types/errors.js';

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { bindQuery } from '../../src/sql/bind-query.js';
+import { bindQuery } from '../../src/sql/statements/bind-query.js';
 import { define, Engine } from '../support/engine.js';
 import { checkEveryMode, loadTables, type Tables } from '../support/modes.js';
 import { TABLES_SQL } from './corpus.js';

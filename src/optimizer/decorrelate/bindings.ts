@@ -45,7 +45,7 @@ import {
   workingTables,
 } from '../../plan/traverse.js';
 import { numbering } from '../../plan/window.js';
-import { coalesce } from '../../sql/terms.js';
+import { coalesce } from '../../sql/scalars/terms.js';
 import { whole, ZERO } from '../../types/decimal.js';
 import { TYPES } from '../../types/sql-type.js';
 import { cannotFail, HAS_LOOKALIKES, split } from '../predicates.js';

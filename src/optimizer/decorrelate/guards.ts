@@ -1,7 +1,7 @@
 import { conjuncts, type Expression, logical, readsAny, rewrite } from '../../expressions/expression.js';
 import { filtered, joined, type Logical, outputIds, projected } from '../../plan/logical.js';
 import { expressionsOf, freeColumns, mapOuterReferences, perNode, sourcesOf } from '../../plan/traverse.js';
-import { when } from '../../sql/terms.js';
+import { when } from '../../sql/scalars/terms.js';
 import { cannotFail } from '../predicates.js';
 
 // A subquery in a branch of a CASE must not fail for the rows that take another branch, though it runs for all at once.

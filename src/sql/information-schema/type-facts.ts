@@ -1,5 +1,5 @@
 import { describeType, type SqlType, type TypeName, TYPES } from '../../types/sql-type.js';
-import { internalName, standardName } from '../type-names.js';
+import { internalName, standardName } from '../typing/type-names.js';
 
 const BINARY_DIGITS: Partial<Record<TypeName, number>> = {
   smallint: 16,
