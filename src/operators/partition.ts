@@ -32,7 +32,7 @@ interface PartitionLayout extends Layout {
 export class Partition extends Breaker<PartitionNode, PartitionLayout> {
   state = WAITING;
   protected readonly sizesAreExact = false;
-  protected readonly reduces = this.node.isSmall;
+  protected readonly reduces = false;
 
   private get passesThrough(): boolean {
     return this.state.phase === 'waiting';

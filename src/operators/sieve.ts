@@ -35,6 +35,7 @@ function siftDoubles(bits: Int32Array, values: Float64Array, rows: Int32Array, k
 
 /** With this many bits for each key, few other values pass. */
 const BITS_PER_KEY = 256;
+const LEAST_BITS = 2 ** 18;
 const MOST_BITS = 2 ** 24;
 
 const scratch = scratchInts();
@@ -51,16 +52,18 @@ export class Sieve {
   constructor(keys: Column) {
     const words = wordsOf(keys);
     const values = keys.form === 'wide' ? keys.values.map(({ units }) => Number(units)) : keys.values;
-    const size = Math.min(MOST_BITS, 2 ** Math.ceil(Math.log2((words.length + 1) * BITS_PER_KEY)));
-    const bits = (this.bits = new Int32Array(size / 32));
     let [least, greatest] = [Infinity, -Infinity];
     for (let row = 0; row < words.length; row++) {
       if (keys.nulls?.[row]) continue;
-      bits[(words[row] >> 5) & (bits.length - 1)] |= 1 << words[row];
       least = Math.min(least, values[row]);
       greatest = Math.max(greatest, values[row]);
     }
     [this.least, this.greatest] = [least, greatest];
+    const wanted = Math.min(MOST_BITS, words.length * BITS_PER_KEY, (greatest - least) * 2);
+    const bits = (this.bits = new Int32Array(2 ** Math.ceil(Math.log2(Math.max(LEAST_BITS, wanted))) / 32));
+    for (let row = 0; row < words.length; row++) {
+      if (!keys.nulls?.[row]) bits[(words[row] >> 5) & (bits.length - 1)] |= 1 << words[row];
+    }
   }
 
   /** Those of `rows` that may match, valid until the next call. `rows` may be an earlier result. */

@@ -33,11 +33,15 @@ function factsOfValue(value: Expression, { factsOf }: Pick<Estimate, 'factsOf'>)
   return { distinct: shrinks ? Math.sqrt(facts.distinct) : facts.distinct, nullShare: facts.nullShare };
 }
 
+/** How many values an expression could have, and how many it has in these rows. */
+function countValues(value: Expression, input: Estimate): { possible: number; present: number } {
+  const { distinct = input.rows, present = Infinity } =
+    value.kind === 'literal' ? { distinct: 1 } : (factsOfValue(value, input) ?? {});
+  return { possible: distinct, present: Math.min(distinct, present, input.rows) };
+}
+
 function combinations(values: readonly Expression[], input: Estimate): number {
-  return values.reduce(
-    (product, value) => product * (value.kind === 'literal' ? 1 : (factsOfValue(value, input)?.distinct ?? input.rows)),
-    1,
-  );
+  return values.reduce((product, value) => product * countValues(value, input).present, 1);
 }
 
 export function estimateFilter(input: Estimate, predicates: readonly Expression[]): Estimate {
@@ -65,11 +69,20 @@ export function estimateJoin(
   keys: readonly JoinKey[],
   residual: readonly Expression[],
 ): Estimate {
-  const factsOf = (id: number) => left.factsOf(id) ?? right.factsOf(id);
+  // A key keeps only the values that the other side has.
+  const shared = new Map<number, number>();
   const sizes = keys.map(({ sides }) => {
-    const [a, b] = [combinations([sides[0]], left), combinations([sides[1]], right)];
-    return Math.max(Math.min(a, b), Math.min(a, left.rows), Math.min(b, right.rows));
+    const [a, b] = [countValues(sides[0], left), countValues(sides[1], right)];
+    for (const side of type === 'inner' || type === 'semi' ? sides : []) {
+      if (side.kind === 'column') shared.set(side.column, Math.min(a.present, b.present));
+    }
+    return Math.max(Math.min(a.possible, b.possible), a.present, b.present);
   });
+  const factsIn = ({ factsOf, rows }: Estimate, id: number) => {
+    const facts = factsOf(id);
+    return facts && { ...facts, present: Math.min(facts.present ?? Infinity, shared.get(id) ?? rows) };
+  };
+  const factsOf = (id: number) => factsIn(left, id) ?? factsIn(right, id);
   const [largest = 1, ...others] = sizes.sort((a, b) => b - a);
   const values = others.reduce(
     (product, size) => Math.min(product * Math.sqrt(size), Math.max(product, Math.min(left.rows, right.rows))),

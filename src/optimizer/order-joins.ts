@@ -1,16 +1,14 @@
 import { asEquality, columnsOf, conjuncts, type Expression, logical } from '../expressions/expression.js';
 import { reference } from '../plan/attribute.js';
 import { filtered, joined, type Logical, outputIds, outputOf, projected } from '../plan/logical.js';
-import { mapInputs } from '../plan/traverse.js';
-import { type Estimate, estimate, estimateFilter, estimateJoin } from './estimate.js';
+import { columnsRead, mapInputs } from '../plan/traverse.js';
+import { estimateFilter, estimateJoin } from './estimate.js';
+import { type Costed, costInput, costJoin, totalCost } from './join-costs.js';
 import { JoinGraph, type JoinInput, startsJoinGroup } from './join-graph.js';
 import type { JoinKey } from './join-keys.js';
 import { storedOrderOf } from './order/known-order.js';
 import { isMergeJoin } from './order/merge-join.js';
 import { useKnownOrder } from './order/use-known-order.js';
-
-/** What each row costs that probes a table, is put in one, is on the right of a merge, or comes out of a join. */
-const COST = { probe: 1, build: 10, merge: 1.5, result: 2 };
 
 /** Up to this many inputs, every order without a needless cross product is tried. */
 const MOST_EXHAUSTIVE = 9;
@@ -18,10 +16,10 @@ const MOST_EXHAUSTIVE = 9;
 /** The greedy search takes cubic time, so inputs beyond so many are joined as they are written. */
 const MOST_INPUTS = 70;
 
-/** Some inputs, joined in one way. `members` has a bit for each. */
-interface Tree extends Estimate {
+/** `members` has a bit for each input, and `first` that of the one that streams. */
+interface Tree extends Costed {
   readonly members: bigint;
-  readonly cost: number;
+  readonly first: bigint;
   readonly through?: JoinInput['through'];
   readonly build: () => Logical;
   /** What the use of known order will make of it, unless it has a hash join. */
@@ -36,20 +34,6 @@ interface Edge {
 }
 
 const covers = (members: bigint, wanted: bigint) => (members & wanted) === wanted;
-
-/** A large right side that cannot change places is first reduced to the left's keys, which are spooled for that. */
-function buildCost(left: Estimate, right: Tree, keys: readonly JoinKey[]): number {
-  const whole = right.rows * COST.build;
-  return right.through && keys.length > 0
-    ? Math.min(whole, right.rows * COST.probe + left.rows * COST.build * 3)
-    : whole;
-}
-
-/** A merge tries the residual condition on every pair of equal keys. */
-function mergeCost(left: Estimate, right: Estimate, keys: readonly JoinKey[], residual: readonly Expression[]): number {
-  const pairs = residual.length > 0 ? estimateJoin('inner', left, right, keys, []).rows : 0;
-  return right.rows * COST.merge + pairs * COST.probe;
-}
 
 /** The join that `over` makes, perhaps under a filter, if it will be a merge join. */
 function asMerge(
@@ -70,11 +54,15 @@ class Search {
   private readonly ownEdges = new Map<bigint, readonly Edge[]>();
   private readonly leaves: readonly Tree[];
 
-  constructor(inputs: readonly JoinInput[], predicates: readonly Expression[]) {
+  constructor(
+    inputs: readonly JoinInput[],
+    private readonly graph: JoinGraph,
+    needed: ReadonlySet<number>,
+  ) {
     inputs.forEach(({ plan, through }, at) => {
       for (const id of [...outputIds(plan), through?.mark ?? 0]) this.owners.set(id, 1n << BigInt(at));
     });
-    this.edges = predicates.map((predicate) => this.edgeOf(predicate));
+    this.edges = graph.predicates.map((predicate) => this.edgeOf(predicate));
     this.leaves = inputs.map(({ plan: input, through }, at) => {
       const members = 1n << BigInt(at);
       if (through)
@@ -87,7 +75,14 @@ class Search {
         input,
         own.map(({ predicate }) => predicate),
       );
-      return { ...estimate(plan), members, cost: 0, through, build: () => plan, ordered: useKnownOrder(plan) };
+      return {
+        ...costInput(plan, needed),
+        members,
+        first: members,
+        through,
+        build: () => plan,
+        ordered: useKnownOrder(plan),
+      };
     });
   }
 
@@ -104,16 +99,29 @@ class Search {
     return { predicate, reads: this.readsOf(predicate), equality };
   }
 
+  /** Of each class's equalities, one that reads the inputs that stream, which can be sifted or merged by it. */
+  private onePerClass(edges: readonly Edge[], streams: bigint): readonly Edge[] {
+    const rank = ({ reads }: Edge) => Number(reads === streams) + Number((reads & streams) !== 0n);
+    const chosen = new Map<object, Edge>();
+    for (const edge of edges) {
+      const key = this.graph.classOf.get(edge.predicate) ?? edge;
+      const rival = chosen.get(key);
+      if (!rival || rank(edge) > rank(rival)) chosen.set(key, edge);
+    }
+    return [...chosen.values()];
+  }
+
   /** `right` as the hash table for `left`. Undefined if they cannot join yet, or only as a cross product not asked for. */
   private join(left: Tree, right: Tree, mayCross: boolean): Tree | undefined {
     const members = left.members | right.members;
     const own = right.through && this.ownEdges.get(right.members);
     if (left.through || own?.some(({ reads }) => !covers(members, reads))) return undefined;
-    const ready = this.edges.filter(
+    const crossing = this.edges.filter(
       ({ reads }) =>
         covers(members, reads) && !covers(left.members, reads) && (own !== undefined || !covers(right.members, reads)),
     );
-    if (!own && ready.length === 0 && !mayCross) return undefined;
+    if (!own && crossing.length === 0 && !mayCross) return undefined;
+    const ready = this.onePerClass(crossing, left.first | right.first);
     const keys: JoinKey[] = [];
     const residual: Expression[] = [];
     for (const { predicate, equality } of own ?? ready) {
@@ -128,32 +136,45 @@ class Search {
       else keys.push({ ...equality.key, sides: [equality.key.sides[side], equality.key.sides[1 - side]] });
     }
     const predicates = ready.map(({ predicate }) => predicate);
-    const result = estimateJoin(right.through?.type ?? 'inner', left, right, keys, residual);
-    const probes = keys.length > 0 ? left.rows : left.rows * right.rows;
+    const type = right.through?.type ?? 'inner';
+    const result = estimateJoin(type, left, right, keys, residual);
     const over = (first: Logical, second: Logical): Logical =>
       right.through
         ? filtered({ ...right.through, left: first, right: second }, predicates)
         : joined('inner', first, second, logical('and', predicates));
     const ordered = asMerge(left.ordered, right.ordered, keys, over);
-    const rightCost = ordered ? mergeCost(left, right, keys, residual) : buildCost(left, right, keys);
+    const siftable = keys.filter(({ sides }) => this.readsOf(sides[0]) === left.first);
+    const shape = { type, keys, siftable, hasResidual: residual.length > 0, merges: ordered !== undefined, result };
     return {
       ...(own ? estimateFilter(result, predicates) : result),
       members,
-      cost: left.cost + right.cost + probes * COST.probe + rightCost + result.rows * COST.result,
+      first: left.first,
+      ...costJoin(left, right, shape),
       build: () => over(left.build(), right.build()),
       ordered,
     };
   }
 
-  /** The best tree for each set of inputs, from those of its parts. Undefined if some cross product is needed. */
+  /**
+   * The best tree for each set of inputs, from those of its parts. Undefined if some cross product is needed. The best in
+   * which the largest input streams is kept too, since sieves from above may make it the better one.
+   */
   private exhaustively(trees: readonly Tree[]): Tree | undefined {
     const best = new Array<Tree | undefined>(2 ** trees.length);
+    const bestStreaming = [...best];
+    const { first: largest } = trees.reduce((a, b) => (b.rows > a.rows ? b : a));
+    const cheaper = (tree: Tree, rival = tree) => (totalCost(tree) < totalCost(rival) ? tree : rival);
     trees.forEach((tree, at) => (best[2 ** at] = tree));
     for (let set = 3; set < best.length; set++) {
       for (let part = (set - 1) & set; part > 0; part = (part - 1) & set) {
-        const [left, right] = [best[part], best[set ^ part]];
-        const tree = left && right && this.join(left, right, false);
-        if (tree && tree.cost < (best[set]?.cost ?? Infinity)) best[set] = tree;
+        const right = best[set ^ part];
+        if (!right || !best[part]) continue;
+        for (const left of new Set([best[part], bestStreaming[part]])) {
+          const tree = left && this.join(left, right, false);
+          if (!tree) continue;
+          best[set] = cheaper(tree, best[set]);
+          if (tree.first === largest) bestStreaming[set] = cheaper(tree, bestStreaming[set]);
+        }
       }
     }
     return best.at(-1);
@@ -165,7 +186,10 @@ class Search {
     for (const left of trees) {
       for (const right of trees) {
         const tree = left === right ? undefined : this.join(left, right, mayCross);
-        if (tree && (!best || (tree.members === best.members ? tree.cost < best.cost : tree.rows < best.rows)))
+        if (
+          tree &&
+          (!best || (tree.members === best.members ? totalCost(tree) < totalCost(best) : tree.rows < best.rows))
+        )
           best = tree;
       }
     }
@@ -187,12 +211,25 @@ class Search {
  * Inner joins commute and associate, so a group of them may run in any order. A left, semi, anti or mark join can move
  * among them too, as long as it has the columns that its condition reads. The order with the least estimated cost wins.
  */
-export function orderJoins(node: Logical): Logical {
-  if (node.kind !== 'join' || !startsJoinGroup(node)) return mapInputs(node, orderJoins);
-  const { inputs, predicates, renamed } = new JoinGraph(node);
-  if (inputs.length > MOST_INPUTS) return mapInputs(node, orderJoins);
-  const ordered = inputs.map((input) => ({ ...input, plan: orderJoins(input.plan) }));
-  const plan = new Search(ordered, predicates).best();
+export function orderJoins(plan: Logical): Logical {
+  return orderWithin(plan, outputIds(plan));
+}
+
+/** `needed` are the columns that those above read. They only weigh on the cost. */
+function orderWithin(node: Logical, needed: ReadonlySet<number>): Logical {
+  const read = columnsRead(node, needed);
+  const below = () => mapInputs(node, (input) => orderWithin(input, read));
+  if (node.kind !== 'join' || !startsJoinGroup(node)) return below();
+  const graph = new JoinGraph(node);
+  const { inputs, predicates, renamed } = graph;
+  if (inputs.length > MOST_INPUTS) return below();
+  const values = [...read].flatMap((id) => renamed.get(id) ?? []);
+  const carried = new Set([
+    ...read,
+    ...columnsOf([...values, ...predicates, ...inputs.flatMap(({ through }) => through?.condition ?? [])]),
+  ]);
+  const ordered = inputs.map((input) => ({ ...input, plan: orderWithin(input.plan, carried) }));
+  const plan = new Search(ordered, graph, carried).best();
   if (renamed.size === 0) return plan;
   return projected(
     plan,

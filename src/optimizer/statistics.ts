@@ -4,6 +4,8 @@ import { asNumber, isWhole, TYPES } from '../types/sql-type.js';
 /** What is known or guessed of a column. A filter on other columns changes none of it. */
 export interface ColumnFacts {
   readonly distinct: number;
+  /** No more than this many of those values are left, since they came from so few rows. */
+  readonly present?: number;
   readonly nullShare: number;
   /** The least and greatest values, for types that are numbers inside. */
   readonly range?: readonly [number, number];

@@ -23,6 +23,8 @@ export interface Node<Kind extends string> {
   /** Of the columns that it returns. */
   readonly types: readonly TypeName[];
   readonly inputs: readonly PlanNode[];
+  /** On a breaker: its input is expected to have few rows, however many it reads. */
+  readonly isSmall?: boolean;
 }
 
 /** A condition on a column of the table, by which a segment's minimum and maximum can rule it out. */
@@ -100,8 +102,6 @@ export interface PartitionNode extends Node<'Partition'> {
   readonly keys: readonly number[];
   /** The keys in which NULL matches NULL. */
   readonly nullSafe: readonly number[];
-  /** Whether its input is expected to have few rows, however many it reads. */
-  readonly isSmall: boolean;
   /** Whether the join returns this side's rows even when they match nothing. */
   readonly preserved: boolean;
 }

@@ -1,7 +1,7 @@
 import { columnsOf, type Expression, isVolatile, readsAny } from '../expressions/expression.js';
 import { limitError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
-import { type Computed, unchanged } from './attribute.js';
+import { type Computed, idsOf, unchanged } from './attribute.js';
 import { isFence, type Logical, outputOf, projected, type Shared } from './logical.js';
 
 /** A shared plan is not an input of those that read it. */
@@ -46,6 +46,17 @@ export function expressionsOf(node: Logical): Expression[] {
   const found: Expression[] = [];
   mapExpressions(node, (expression) => (found.push(expression), expression));
   return found;
+}
+
+/** The columns of its inputs that a node reads or passes on, if those above it need these. */
+export function columnsRead(node: Logical, needed: ReadonlySet<number>): ReadonlySet<number> {
+  if (node.kind === 'project')
+    return columnsOf(node.columns.flatMap(({ id, expression }) => (needed.has(id) ? expression : [])));
+  if ('branches' in node)
+    return new Set(node.branches.flatMap(({ ids }) => ids.filter((_, at) => needed.has(node.columns[at].id))));
+  const keys =
+    node.kind === 'sort' ? idsOf(node.keys) : node.kind === 'window' ? [...node.partition, ...idsOf(node.order)] : [];
+  return new Set([...(node.kind === 'aggregate' ? [] : needed), ...keys, ...columnsOf(expressionsOf(node))]);
 }
 
 /** Remembers a property of each node, which never changes. */

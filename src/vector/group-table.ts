@@ -1,5 +1,5 @@
 import { compareDecimals, type Decimal } from '../types/decimal.js';
-import { gatherColumn } from './batch.js';
+import { gatherColumn, sliceColumn } from './batch.js';
 import { type Column, rowNumbers, type TextColumn } from './column.js';
 import { ColumnBuilder, withRoom } from './column-builder.js';
 import { DictionaryGroups } from './dictionary-groups.js';
@@ -147,9 +147,16 @@ export interface Dictionary {
   readonly values: Column;
 }
 
+const DICTIONARY_STEP = 8192;
+
 export function dictionaryOf(column: Column): Dictionary {
   const table = new GroupTable();
-  const codes = table.assign([column], column.values.length);
+  const codes = new Int32Array(column.values.length);
+  // The table makes room for as many new groups as it is given rows.
+  for (let start = 0; start === 0 || start < codes.length; start += DICTIONARY_STEP) {
+    const part = sliceColumn(column, start, start + DICTIONARY_STEP);
+    codes.set(table.assign([part], part.values.length), start);
+  }
   return { codes, values: table.keyColumns()[0] };
 }
 

@@ -188,7 +188,7 @@ describeRule(orderJoins, {
     // The smallest table waits, since no equality ties it to the largest.
     [
       'SELECT 1 FROM customers c JOIN words w ON c.name = w.t JOIN orders o ON o.id = w.id',
-      'inner(inner(orders, words), customers)',
+      'inner(inner(words, orders), customers)',
     ],
   ],
   mustNot: [

@@ -73,11 +73,11 @@ export class MergeJoin extends Operator<MergeJoinNode, MergeState> {
   state: MergeState = { tried: 0, matched: false };
   private readonly lookup = new KeyLookup(this.inputs[1], this.node.keys[1]);
 
-  /** Each stands for its share of the right side too. */
+  /** Each stands for its share of the right side, if that is the larger. */
   override morsels(): readonly number[] {
     const [left, right] = this.inputs.map(({ operator }) => operator.morsels());
     const share = right.reduce((sum, size) => sum + size, 0) / left.length;
-    return left.map((size) => size + Math.floor(share));
+    return left.map((size) => Math.max(size, Math.floor(share)));
   }
 
   next(): Step {

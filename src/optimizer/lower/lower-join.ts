@@ -8,22 +8,11 @@ import {
 } from '../../expressions/expression.js';
 import { type LogicalOf, outputIds } from '../../plan/logical.js';
 import type { PlanNode, SieveTarget } from '../../plan/physical.js';
-import { isWhole } from '../../types/sql-type.js';
-import { estimate, estimateJoin } from '../estimate.js';
-import { type JoinKey, splitCondition } from '../join-keys.js';
-import { byPosition, ExpressionList, type Lowered, type Lowerer, references } from './lowered.js';
+import { estimate } from '../estimate.js';
+import { siftedShare } from '../join-costs.js';
+import { splitCondition } from '../join-keys.js';
+import { byPosition, ExpressionList, isSmall, type Lowered, type Lowerer, references } from './lowered.js';
 import { traceToScan } from './sieves.js';
-
-const SMALL_ROWS = 500_000;
-
-/** A key is sifted if it is likely to drop the rest of the left rows by itself. */
-const MOST_MATCHING = 0.7;
-
-function isWorthSifting({ type, left, right }: LogicalOf<'join'>, key: JoinKey): boolean {
-  if ((type !== 'inner' && type !== 'semi') || key.nullSafe || !isWhole(key.sides[0].type)) return false;
-  const probes = estimate(left);
-  return estimateJoin('semi', probes, estimate(right), [key], []).rows <= probes.rows * MOST_MATCHING;
-}
 
 export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: ReadonlySet<number>): Lowered {
   const sides = [join.left, join.right];
@@ -45,7 +34,7 @@ export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: Rea
       nullSafe: positions.filter((position) =>
         positions.every((other, key) => other !== position || keys[key].nullSafe),
       ),
-      isSmall: estimate(side).rows <= SMALL_ROWS,
+      isSmall: isSmall(side),
       preserved: at === 0 ? keepsLeft : join.type === 'full',
     } satisfies PlanNode;
     return { node, ids: [...columns.ids, -1] };
@@ -62,7 +51,8 @@ export function lowerJoin(lowerer: Lowerer, join: LogicalOf<'join'>, needed: Rea
   const condition = logical('and', [...equalities, ...residual.map((predicate) => byPosition(predicate, ids))]);
   let probe: PlanNode = left.node;
   const sieves = keys.flatMap((key, at): SieveTarget[] => {
-    const traced = isWorthSifting(join, key) ? traceToScan(probe, left.node.keys[at], lowerer) : undefined;
+    const sifts = siftedShare(join.type, estimate(join.left), estimate(join.right), key) !== undefined;
+    const traced = sifts ? traceToScan(probe, left.node.keys[at], lowerer) : undefined;
     probe = traced?.node ?? probe;
     return traced ? [{ key: at, depth: traced.depth, column: traced.column }] : [];
   });

@@ -2,6 +2,7 @@ import { columnRef, type Expression, expressionKey, rewrite } from '../../expres
 import { type Attribute, reference } from '../../plan/attribute.js';
 import { type Branch, type Logical, outputOf } from '../../plan/logical.js';
 import type { PlanNode } from '../../plan/physical.js';
+import { estimate } from '../estimate.js';
 
 /** A physical node, and the logical id of each of its columns. */
 export interface Lowered {
@@ -32,6 +33,12 @@ export function byPosition(expression: Expression, ids: readonly number[]): Expr
 /** Those of a node's columns that are among `ids`, in the node's order. */
 export function references(node: Logical, ids: ReadonlySet<number>): Expression[] {
   return outputOf(node).flatMap((column) => (ids.has(column.id) ? [reference(column)] : []));
+}
+
+const SMALL_ROWS = 500_000;
+
+export function isSmall(plan: Logical): boolean {
+  return estimate(plan).rows <= SMALL_ROWS;
 }
 
 /** What a branch gives for each of its node's columns. */

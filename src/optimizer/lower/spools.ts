@@ -2,7 +2,7 @@ import { type Attribute, idsOf, reference } from '../../plan/attribute.js';
 import { type LogicalOf, outputOf, type Shared } from '../../plan/logical.js';
 import type { PlanNode } from '../../plan/physical.js';
 import { inputsOf, workingTables } from '../../plan/traverse.js';
-import { branchColumns, type Lowered, type Lowerer } from './lowered.js';
+import { branchColumns, isSmall, type Lowered, type Lowerer } from './lowered.js';
 
 interface Reading {
   readonly id: number;
@@ -80,7 +80,7 @@ export class Spools {
       const [source, { id, positions }] = waiting.reduce((a, b) => (this.heightOf(b[0]) > this.heightOf(a[0]) ? b : a));
       this.readings.delete(source);
       const columns = positions.map((position) => reference(outputOf(source.plan)[position]));
-      spools.unshift(spoolOf(id, this.lowerer.computing(source.plan, columns)));
+      spools.unshift({ ...spoolOf(id, this.lowerer.computing(source.plan, columns)), isSmall: isSmall(source.plan) });
     }
     if (spools.length === 0) return body;
     return { kind: 'With', id: this.lowerer.newNodeId(), types: body.types, inputs: [body, ...spools] };
