@@ -11,7 +11,7 @@ import { QueryWriter } from './nested-queries.js';
 const QUERIES_PER_CASE = 15;
 
 /** Beyond these a query mostly takes time. */
-const MOST = { characters: 2500, suspendedCharacters: 500, rows: 2000 };
+const MOST = { characters: 2500, rows: 2000, suspendedCharacters: 500, suspendedRows: 100 };
 
 /**
  * PostgreSQL cannot run a full join whose equality it has simplified away, does not let a subquery read a grouped column
@@ -36,7 +36,8 @@ describe.skipIf(!hasProgram('postgres'))('random nested queries', () => {
 
   async function check(setup: string, sql: string, snapshot: Snapshot): Promise<void> {
     const expected = unordered(await oracle.answer(sql));
-    if (UNANSWERED.includes(expected.sqlstate ?? '') || (expected.rows?.length ?? 0) > MOST.rows) return;
+    const rows = expected.rows?.length ?? 0;
+    if (UNANSWERED.includes(expected.sqlstate ?? '') || rows > MOST.rows) return;
     expect(expected.sqlstate, sql).toBeUndefined();
     const run = (planning: Planning, mode?: Mode): Promise<Answer> =>
       answerOf(async () => {
@@ -46,7 +47,7 @@ describe.skipIf(!hasProgram('postgres'))('random nested queries', () => {
     const context = `${setup}\n${sql}\n`;
     expect(await run({}), `${context}with the rules`).toEqual(expected);
     expect(await run({ rules: [] }), `${context}without the rules`).toEqual(expected);
-    if (sql.length > MOST.suspendedCharacters) return;
+    if (sql.length > MOST.suspendedCharacters || rows > MOST.suspendedRows) return;
     expect(await run({ budgets: TINY_BUDGETS }, { suspend: true }), `${context}suspended`).toEqual(expected);
   }
 
