@@ -50,6 +50,9 @@ export interface Service {
   close(): Promise<void>;
 }
 
+/** The budgets stop growing below this, so a thread's tasks have no use for more. */
+const MOST_TASK_BYTES = 2 ** 28;
+
 const COLLECT_EVERY_MS = 5000;
 const LONGEST_PAUSE_MS = 60_000;
 
@@ -103,10 +106,12 @@ export async function openService(options: ServiceOptions): Promise<Service> {
           onceASecond(({ message }) => log.warn(`Redis: ${message}`)),
         );
 
-  // Half the memory is caches: half of that the main thread's, and the rest the workers'. The other half is for tasks.
-  const workers =
-    threads > 0 ? startWorkerThreads(threads, { data, cacheBytes: memoryBytes / 4 / threads }) : undefined;
-  const budgets = { ...budgetsFor(memoryBytes / 2 / Math.max(1, threads), Math.max(1, threads)), ...options.budgets };
+  // A quarter of the memory is the main thread's cache. Tasks get up to half, and the rest is the workers' caches.
+  const lanes = Math.max(1, threads);
+  const taskBytes = Math.min(memoryBytes / 2 / lanes, MOST_TASK_BYTES);
+  const cacheBytes = (memoryBytes * 0.75) / lanes - taskBytes;
+  const workers = threads > 0 ? startWorkerThreads(threads, { data, cacheBytes }) : undefined;
+  const budgets = { ...budgetsFor(taskBytes, lanes), ...options.budgets };
   const runtime = {
     blobs,
     catalog,

@@ -25,7 +25,7 @@ function printTimes(label: string, [own, ...others]: readonly number[]): void {
   printLine(label, [figure(own), ...others.flatMap((time) => [figure(time), `${figure(time / own)}×`])]);
 }
 
-/** Checking the answer also warms each system. Returns Dogear's milliseconds and then each peer's. */
+/** Returns Dogear's milliseconds and then each peer's. */
 async function measureQuery(sql: string, dogear: Dogear, peers: readonly Peer[], rounds: number): Promise<number[]> {
   const rows = await dogear.run(sql);
   for (const peer of peers) if (!(await peer.confirms(sql, rows))) throw new Error(`${peer.name} gives other rows`);
@@ -49,6 +49,9 @@ export async function measureTpch(options: TpchOptions): Promise<void> {
     const versions = peers.map(({ name, version }) => `, ${name} ${version}`).join('');
     console.log(`\nTPC-H at scale ${scale}, ${threads} threads${versions}, ms`);
     printLine('Query', [dogear.name, ...peers.flatMap(({ name }) => [name, 'Ratio'])]);
+    // One pass over all the queries first fills each system's caches, and lets V8 compile Dogear.
+    for (const { sql } of queries)
+      for (const contender of [dogear, ...peers]) await contender.run(sql).catch(() => undefined);
     const times = new Map<number, number[]>();
     for (const { number, sql } of queries) {
       try {

@@ -13,7 +13,8 @@ export interface ColumnAccess {
 
 export function accessColumn(column: Column, position: number): ColumnAccess {
   const source = js`columns[${position}]`;
-  const setup = [js`const values${position} = ${source}.values;`];
+  // The comment keeps kernels for integers and for doubles apart, so that each sees one type of array.
+  const setup = [js`const values${position} = ${source}.values; ${column.form === 'int' ? js`/* int */` : js``}`];
   if (column.nulls) setup.push(js`const nulls${position} = ${source}.nulls;`);
   const value = js`values${position}[row]`;
   let operand: Operand;

@@ -1,12 +1,13 @@
 import { type Batch, batchOf } from '../vector/batch.js';
-import { type Column, rowNumbers, textColumn } from '../vector/column.js';
+import { type Column, rowNumbers, textColumn, type TextColumn } from '../vector/column.js';
 import { TextEntries } from '../vector/text-entries.js';
 import { columnsOf, type Expression, isVolatile } from './expression.js';
 import { RowError } from './row-error.js';
 
-/** An expression's results for each entry of a dictionary, and after them for NULL. Undefined if one of them fails. */
+/** An expression's results for each entry of a dictionary, and perhaps after them for NULL. Undefined if one of them fails. */
 interface Known<T> {
   readonly entries: TextEntries;
+  readonly hasNull: boolean;
   readonly results: T | undefined;
 }
 
@@ -22,10 +23,10 @@ function onlyColumn(expression: Expression): number {
   return position;
 }
 
-function entryBatch(entries: TextEntries, position: number): Batch {
-  const nulls = new Uint8Array(entries.count + 1);
-  const codes = rowNumbers(entries.count + 1).slice();
-  [nulls[entries.count], codes[entries.count]] = [1, 0];
+function entryBatch({ entries, nulls: anyNulls }: TextColumn, position: number): Batch {
+  const codes = rowNumbers(entries.count + Number(anyNulls !== null)).slice();
+  const nulls = anyNulls && new Uint8Array(codes.length);
+  if (nulls) [nulls[entries.count], codes[entries.count]] = [1, 0];
   const columns: Column[] = [];
   columns[position] = textColumn(entries, nulls, codes);
   return batchOf(columns, codes.length);
@@ -43,13 +44,13 @@ export function byEntry<T>(run: (expression: Expression, entries: Batch) => T) {
     if (column?.form !== 'text') return undefined;
     const { entries, values, nulls } = column;
     let known = latest.get(expression);
-    if (known?.entries !== entries) {
+    if (known?.entries !== entries || (nulls && !known.hasNull)) {
       if (entries.count * 2 > rows || entries.bytes.length > MOST_BYTES) return undefined;
       try {
-        known = { entries, results: run(expression, entryBatch(entries, position)) };
+        known = { entries, hasNull: nulls !== null, results: run(expression, entryBatch(column, position)) };
       } catch (error) {
         if (!(error instanceof RowError)) throw error;
-        known = { entries, results: undefined };
+        known = { entries, hasNull: nulls !== null, results: undefined };
       }
       latest.set(expression, known);
     }

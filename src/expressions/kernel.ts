@@ -9,7 +9,6 @@ import {
   floatColumn,
   intColumn,
   narrowColumn,
-  nullsOrNone,
   textColumn,
   valueAt,
 } from '../vector/column.js';
@@ -161,8 +160,7 @@ export function evaluate(expression: Expression, batch: Batch, ordinal?: number)
   if (expression.kind === 'column') return batch.columns[expression.column];
   const known = entryValues(expression, batch, batch.length);
   if (!known) return computeColumn(expression, batch, ordinal);
-  const column = gatherColumn(known.results, known.places);
-  return { ...column, nulls: nullsOrNone(column.nulls) };
+  return gatherColumn(known.results, known.places);
 }
 
 /**

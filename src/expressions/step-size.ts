@@ -2,7 +2,7 @@ import { type Batch, batchOf, leadingRows } from '../vector/batch.js';
 import { columnsOf, type Expression } from './expression.js';
 
 /** A join can repeat one long value in every row of a batch, so rows alone do not bound a step's time or memory. */
-const TEXT_BYTES = 512 * 1024;
+const TEXT_BYTES = 2 ** 20;
 
 const readsByExpressions = new WeakMap<object, readonly number[]>();
 

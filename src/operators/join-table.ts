@@ -29,6 +29,25 @@ function compacted(column: Column): Column {
   return textColumn((values as TextColumn).entries, column.nulls, codes);
 }
 
+// The long loops take only arrays and numbers, so that V8 keeps their optimized code from one query to the next.
+
+function bucketOf(hash: number, low: number, high: number, shift: number): number {
+  return (Math.min(Math.max(hash, low), high) - low) >>> shift;
+}
+
+/** Each bucket's first row. */
+function directoryOf(hashes: Int32Array, first: number, low: number, high: number, shift: number): Int32Array {
+  const starts = new Int32Array(((high - low) >>> shift) + 2);
+  for (let row = first; row < hashes.length; row++) starts[bucketOf(hashes[row], low, high, shift) + 1]++;
+  for (let bucket = 0, start = first; bucket < starts.length; bucket++) starts[bucket] = start += starts[bucket];
+  return starts;
+}
+
+function hasRepeats(hashes: Int32Array, first: number): boolean {
+  for (let row = first + 1; row < hashes.length; row++) if (hashes[row] === hashes[row - 1]) return true;
+  return false;
+}
+
 /** So few rows at each end may lie outside the directory's span, so that a stray key cannot crowd the rest together. */
 const STRAY_SHARE = 1 / 256;
 
@@ -57,17 +76,10 @@ export class JoinTable {
     [this.least, this.greatest] = [hashAt(first, 1), hashAt(hashes.length - 1, 0)];
     [this.low, this.high] = [hashAt(first + strays, 0), hashAt(hashes.length - 1 - strays, 0)];
     const span = this.high - this.low;
-    // Four to eight buckets a row, so that most hold one row or none.
-    this.shift = Math.max(0, Math.clz32(hashes.length) - Math.clz32(span) - 2);
-    const starts = (this.starts = new Int32Array((span >>> this.shift) + 2));
-    let repeats = 0;
-    for (let row = first; row < hashes.length; row++) {
-      starts[this.bucketOf(hashes[row]) + 1]++;
-      repeats += +(row > first && hashes[row] === hashes[row - 1]);
-    }
-    starts[0] = first;
-    for (let bucket = 1; bucket < starts.length; bucket++) starts[bucket] += starts[bucket - 1];
-    this.isUnique = repeats === 0;
+    // Two to four buckets a row, so that most hold one row or none.
+    this.shift = Math.max(0, Math.clz32(hashes.length) - Math.clz32(span) - 1);
+    this.starts = directoryOf(hashes, first, this.low, this.high, this.shift);
+    this.isUnique = !hasRepeats(hashes, first);
   }
 
   get bytes(): number {
@@ -85,14 +97,10 @@ export class JoinTable {
     return sieve;
   }
 
-  private bucketOf(hash: number): number {
-    return (Math.min(Math.max(hash, this.low), this.high) - this.low) >>> this.shift;
-  }
-
   /** The first row whose hash is at least `hash`, which lies between the least and the greatest. */
   private seek(hash: number): number {
     const { hashes, starts } = this;
-    const bucket = this.bucketOf(hash);
+    const bucket = bucketOf(hash, this.low, this.high, this.shift);
     const end = starts[bucket + 1];
     let first = starts[bucket];
     if (end - first > 8 && hashes[first] < hash) first = lowerBound(hashes, hash, first, end);

@@ -1,4 +1,5 @@
-import type { Column } from '../vector/column.js';
+import { gatherColumn } from '../vector/batch.js';
+import { type Column, rangeOf, rowNumbers } from '../vector/column.js';
 import { scratchInts } from '../vector/scratch.js';
 
 /** A column of whole numbers as their lowest 32 bits, or as doubles that have those bits. */
@@ -33,6 +34,13 @@ function siftDoubles(bits: Int32Array, values: Float64Array, rows: Int32Array, k
   return count;
 }
 
+function bitsOf(words: Int32Array, size: number): Int32Array {
+  const bits = new Int32Array(size / 32);
+  const mask = bits.length - 1;
+  for (let row = 0; row < words.length; row++) bits[(words[row] >> 5) & mask] |= 1 << words[row];
+  return bits;
+}
+
 /** With this many bits for each key, few other values pass. */
 const BITS_PER_KEY = 256;
 const LEAST_BITS = 2 ** 18;
@@ -50,20 +58,18 @@ export class Sieve {
   private readonly bits: Int32Array;
 
   constructor(keys: Column) {
-    const words = wordsOf(keys);
-    const values = keys.form === 'wide' ? keys.values.map(({ units }) => Number(units)) : keys.values;
-    let [least, greatest] = [Infinity, -Infinity];
-    for (let row = 0; row < words.length; row++) {
-      if (keys.nulls?.[row]) continue;
-      least = Math.min(least, values[row]);
-      greatest = Math.max(greatest, values[row]);
-    }
-    [this.least, this.greatest] = [least, greatest];
-    const wanted = Math.min(MOST_BITS, words.length * BITS_PER_KEY, (greatest - least) * 2);
-    const bits = (this.bits = new Int32Array(2 ** Math.ceil(Math.log2(Math.max(LEAST_BITS, wanted))) / 32));
-    for (let row = 0; row < words.length; row++) {
-      if (!keys.nulls?.[row]) bits[(words[row] >> 5) & (bits.length - 1)] |= 1 << words[row];
-    }
+    const { nulls } = keys;
+    const present = nulls
+      ? gatherColumn(
+          keys,
+          rowNumbers(nulls.length).filter((row) => nulls[row] === 0),
+        )
+      : keys;
+    const words = wordsOf(present);
+    const values = present.form === 'wide' ? present.values.map(({ units }) => Number(units)) : words;
+    [this.least, this.greatest] = rangeOf(new Float64Array(values));
+    const wanted = Math.min(MOST_BITS, words.length * BITS_PER_KEY, (this.greatest - this.least) * 2);
+    this.bits = bitsOf(new Int32Array(words), 2 ** Math.ceil(Math.log2(Math.max(LEAST_BITS, wanted))));
   }
 
   /** Those of `rows` that may match, valid until the next call. `rows` may be an earlier result. */

@@ -1,6 +1,6 @@
-import type { Budgets } from '../plan/budgets.js';
+import { type Budgets, fittedTo } from '../plan/budgets.js';
 import type { Logical, Query } from '../plan/logical.js';
-import type { Plan } from '../plan/physical.js';
+import type { Plan, PlanNode } from '../plan/physical.js';
 import { transformPlans } from '../plan/traverse.js';
 import { decorrelate } from './decorrelate/decorrelate.js';
 import { groupEarly } from './group-early.js';
@@ -10,8 +10,8 @@ import type { Observer } from './lower/lowered.js';
 import { lower } from './lower/lowering.js';
 import { narrowComparisons } from './narrow-comparisons.js';
 import { orderConjuncts } from './order-conjuncts.js';
-import { useKnownOrder } from './order/use-known-order.js';
 import { orderJoins } from './order-joins.js';
+import { useKnownOrder } from './order/use-known-order.js';
 import { pushFilters } from './push-filters.js';
 import { pushLimits } from './push-limits.js';
 import { reduceBuildSides } from './reduce-build-sides.js';
@@ -41,9 +41,14 @@ function applyRule(plan: Logical, rule: Rule): Logical {
   return rule === inlineShared ? rule(plan) : transformPlans(plan, rule);
 }
 
+function widthOf(node: PlanNode): number {
+  return node.inputs.reduce((most, input) => Math.max(most, widthOf(input)), node.types.length);
+}
+
 export function planQuery(query: Query, budgets: Budgets, rules = RULES, observe?: Observer): Plan {
   // An endless recursion under a LIMIT must not be spooled. Early filters leave subqueries fewer bindings.
   const early = [inlineShared, ...rules.filter((rule) => rule === pushFilters)];
   const plan = rules.reduce(applyRule, decorrelate(early.reduce(applyRule, query.plan)));
-  return { root: lower({ ...query, plan }, observe), budgets };
+  const root = lower({ ...query, plan }, observe);
+  return { root, budgets: fittedTo(budgets, widthOf(root)) };
 }

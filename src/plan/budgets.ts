@@ -30,15 +30,23 @@ export function budgetsFor(bytes: number, threads = 1): Budgets {
   const share = (fraction: number, most: number) => Math.floor(Math.max(MB, Math.min(bytes * fraction, most)));
   const taskBytes = share(1 / 6, 16 * MB);
   return {
-    batchRows: 4096,
+    batchRows: 2 ** 14,
     taskRows: 2 ** 18,
     threads,
     taskBytes,
-    taskWork: 2 ** 22,
+    taskWork: 2 ** 23,
     blockBytes: Math.floor(taskBytes / 512),
     chunkBytes: Math.floor(taskBytes / 8),
     tableBytes: share(1 / 6, 32 * MB),
     fanIn: 128,
     hashBits: 31,
   };
+}
+
+/** A batch has about this many values at most, unless that would leave it under 1,024 rows. */
+const BATCH_VALUES = 2 ** 19;
+
+/** The budgets for a plan whose widest node has so many columns. */
+export function fittedTo(budgets: Budgets, columns: number): Budgets {
+  return { ...budgets, batchRows: Math.min(budgets.batchRows, Math.max(1024, Math.floor(BATCH_VALUES / columns))) };
 }

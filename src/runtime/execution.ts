@@ -24,6 +24,9 @@ export interface Runtime extends ThreadResources {
   readonly allowance: Allowance;
 }
 
+/** Outside tasks a step holds up other requests, so its batches are smaller. */
+const MOST_BATCH_ROWS = 4096;
+
 export const PAUSED = { kind: 'paused' } as const;
 
 export interface ExecutionOptions {
@@ -63,7 +66,7 @@ export class Execution {
       budgets: plan.budgets,
       blobs: runtime.blobs,
       cache: runtime.cache,
-      batchRows: Math.min(plan.budgets.batchRows, wantedRows),
+      batchRows: Math.min(plan.budgets.batchRows, MOST_BATCH_ROWS, wantedRows),
       taskRows: 0,
       window: runtime.scheduler?.window ?? 1,
       probe: options.probe,
@@ -100,7 +103,7 @@ export class Execution {
       this.steps++;
       deadline.noteProgress();
       this.checkAllowance(step.kind === 'working');
-      context.batchRows = Math.min(context.budgets.batchRows, context.batchRows * 2);
+      context.batchRows = Math.min(context.budgets.batchRows, MOST_BATCH_ROWS, context.batchRows * 2);
       if (step.kind === 'batch') return step;
       this.workingSteps++;
     }
@@ -149,7 +152,7 @@ export class Execution {
       ? scheduler.run(message, 'chunk')
       : scheduler.run(message, this.options.priority ?? 'query', {
           isWanted: () => abandoned[0] === 0,
-          affinity: task.request.kind === 'partial' ? task.request.task : undefined,
+          affinity: task.request.kind === 'partial' ? { owner: this, number: task.request.task } : undefined,
         }));
     if (answer.value.measures) meter?.merge(answer.value.measures);
     return resultOf(answer);

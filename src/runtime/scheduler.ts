@@ -7,16 +7,18 @@ export type Priority = (typeof PRIORITIES)[number];
 /** So that exports still move while queries keep every thread busy, every so many turns go to the lowest priority. */
 const LOWEST_EVERY = 8;
 
-interface Waiting {
-  readonly thread: number | undefined;
-  readonly start: (thread: number) => void;
-}
-
 export interface Wishes {
   /** Work that is no longer wanted by its turn is dropped. */
   readonly isWanted?: () => boolean;
-  /** Work with the same number goes to the same thread, whose cache has its data, unless another would be idle. */
-  readonly affinity?: number;
+  /**
+   * Work with the same number goes to the same thread, whose cache has its data. It waits for that thread only while the
+   * thread works for the same owner, and otherwise takes any.
+   */
+  readonly affinity?: { readonly owner: object; readonly number: number };
+}
+
+interface Waiting extends Pick<Wishes, 'affinity'> {
+  readonly start: (thread: number) => void;
 }
 
 /**
@@ -24,7 +26,8 @@ export interface Wishes {
  * fair because each query keeps only a few tasks in flight.
  */
 export class Scheduler {
-  private readonly idle: number[];
+  /** What each busy thread is doing. */
+  private readonly running = new Map<number, Waiting>();
   private turns = 0;
   private readonly waiting: Waiting[][] = PRIORITIES.map(() => []);
 
@@ -32,9 +35,7 @@ export class Scheduler {
     private readonly threads: WorkerThreads,
     /** Whether light tasks stay on the calling thread. */
     readonly keepsLightTasks = true,
-  ) {
-    this.idle = Array.from({ length: threads.count }, (_, thread) => thread);
-  }
+  ) {}
 
   get window(): number {
     return this.threads.count * 2;
@@ -45,24 +46,39 @@ export class Scheduler {
     priority: Priority,
     { isWanted, affinity }: Wishes = {},
   ): Promise<Answer<Value>> {
-    const thread = await this.acquire(priority, affinity === undefined ? undefined : affinity % this.threads.count);
+    const thread = await new Promise<number>((start) => {
+      this.waiting[PRIORITIES.indexOf(priority)].push({ affinity, start });
+      this.dispatch();
+    });
     try {
       if (isWanted?.() === false) throw new Error('the task is no longer wanted');
       return await this.threads.send(thread, message);
     } finally {
-      this.release(thread);
+      this.running.delete(thread);
+      this.turns++;
+      this.dispatch();
     }
   }
 
-  private acquire(priority: Priority, thread: number | undefined): number | Promise<number> {
-    if (this.idle.length > 0) return this.idle.splice(Math.max(0, this.idle.indexOf(thread ?? -1)), 1)[0];
-    return new Promise((start) => this.waiting[PRIORITIES.indexOf(priority)].push({ thread, start }));
+  /** The idle thread that the work should take, if any. */
+  private threadFor({ affinity }: Waiting): number | undefined {
+    const { count } = this.threads;
+    const own = affinity ? affinity.number % count : 0;
+    const rival = this.running.get(own);
+    if (!rival) return own;
+    if (affinity && rival.affinity?.owner === affinity.owner) return undefined;
+    return Array.from({ length: count }, (_, thread) => thread).find((thread) => !this.running.has(thread));
   }
 
-  private release(thread: number): void {
-    const queue = this.waiting.filter(({ length }) => length > 0).at(++this.turns % LOWEST_EVERY === 0 ? -1 : 0);
-    if (!queue) return void this.idle.push(thread);
-    const own = queue.slice(0, this.threads.count).findIndex((work) => (work.thread ?? thread) === thread);
-    queue.splice(Math.max(0, own), 1)[0].start(thread);
+  private dispatch(): void {
+    for (const queue of this.turns % LOWEST_EVERY === 0 ? this.waiting.toReversed() : this.waiting) {
+      for (let at = 0; at < queue.length && this.running.size < this.threads.count; at++) {
+        const thread = this.threadFor(queue[at]);
+        if (thread === undefined) continue;
+        const [work] = queue.splice(at--, 1);
+        this.running.set(thread, work);
+        work.start(thread);
+      }
+    }
   }
 }

@@ -196,3 +196,13 @@ export function columnBytes(column: Column): number {
   const text = column.form === 'text' ? totalLength(column.entries, column.values) : 0;
   return column.values.length * VALUE_BYTES[column.form] + text;
 }
+
+export function rangeOf(values: Float64Array): [least: number, greatest: number] {
+  let least = Infinity;
+  let greatest = -Infinity;
+  for (let row = 0; row < values.length; row++) {
+    if (values[row] < least) least = values[row];
+    if (values[row] > greatest) greatest = values[row];
+  }
+  return [least, greatest];
+}

@@ -40,17 +40,22 @@ export class DictionaryGroups {
     const groups = new Int32Array(length);
     if (lookUp(known, codes, groups) >= 0) return groups;
 
-    const firsts: number[] = [];
-    for (let row = 0; row < length; row++) if (known[codes[row]] === 0) known[codes[row]] = firsts.push(row);
-    const rows = Int32Array.from(firsts);
+    const rows = firstOfEachNew(known, codes, length);
     const found = assign(
       keys.map((key) => gatherColumn(key, rows)),
       rows.length,
     );
-    firsts.forEach((row, at) => (known[codes[row]] = found[at] + 1));
+    rows.forEach((row, at) => (known[codes[row]] = found[at] + 1));
     lookUp(known, codes, groups);
     return groups;
   }
+}
+
+/** Marks each new combination as seen. */
+function firstOfEachNew(known: Int32Array, codes: Int32Array, length: number): Int32Array {
+  const firsts: number[] = [];
+  for (let row = 0; row < length; row++) if (known[codes[row]] === 0) known[codes[row]] = firsts.push(row);
+  return Int32Array.from(firsts);
 }
 
 /** Negative if some row's combination is new. */

@@ -1,6 +1,6 @@
 import { compareDecimals, type Decimal } from '../types/decimal.js';
 import { type Batch, batchOf, gatherInts } from './batch.js';
-import { type Column, rowNumbers, type TextColumn, textColumn } from './column.js';
+import { type Column, rangeOf, rowNumbers, type TextColumn, textColumn } from './column.js';
 import { RadixSorter } from './radix-sort.js';
 import { compareBytes } from './text-entries.js';
 
@@ -28,12 +28,7 @@ const SIGN = 1 << 31;
 const WORD = 2 ** 32;
 
 function narrowWords(values: Float64Array): Int32Array[] {
-  let least = Infinity;
-  let greatest = -Infinity;
-  for (let row = 0; row < values.length; row++) {
-    if (values[row] < least) least = values[row];
-    if (values[row] > greatest) greatest = values[row];
-  }
+  const [least, greatest] = rangeOf(values);
   const high = new Int32Array(values.length);
   if (greatest - least < WORD) {
     for (let row = 0; row < values.length; row++) high[row] = (values[row] - least) ^ SIGN;

@@ -22,7 +22,7 @@ test('a buffer of a few rows from each segment does not keep all their text aliv
 
 test('a step computes on few rows if they repeat a long text, and on all if it only passes them on', () => {
   const repeated = gatherBatch(texts(['x'.repeat(200_000)]), new Int32Array(4096));
-  expect(rowsForStep([call('upper', columnRef(0, 'text'))], repeated)).toBe(2);
+  expect(rowsForStep([call('upper', columnRef(0, 'text'))], repeated)).toBe(5);
   expect(rowsForStep([columnRef(0, 'text')], repeated)).toBe(4096);
 });
 
@@ -44,17 +44,19 @@ test('threads take chunks, then queries, then exports, and drop what is no longe
   expect(outcomes[2].status).toBe('rejected');
 });
 
-test('work goes to the thread of its number, unless another would be idle', async () => {
+test('work waits for the thread of its number, unless that works for another owner', async () => {
   const sent = [];
   const finish = [];
   const send = (thread, { kind }) =>
     new Promise((resolve) => ((finish[thread] = resolve), sent.push(`${kind} on ${thread}`)));
   const scheduler = new Scheduler({ count: 2, send });
-  const runs = [1, 0, 2, 3, 4].map((affinity) => scheduler.run({ kind: String(affinity) }, 'query', { affinity }));
-  for (const thread of [1, 1, 0, 0, 1]) {
+  const [mine, theirs] = [{}, {}];
+  const run = (number, owner) => scheduler.run({ kind: String(number) }, 'query', { affinity: { owner, number } });
+  const runs = [run(1, mine), run(3, mine), run(5, theirs), run(0, mine)];
+  for (const thread of [1, 0, 0, 1]) {
     await setImmediate();
     finish[thread]({ value: 0 });
   }
-  expect(sent).toEqual(['1 on 1', '0 on 0', '3 on 1', '2 on 1', '4 on 0']);
+  expect(sent).toEqual(['1 on 1', '5 on 0', '3 on 1', '0 on 0']);
   await Promise.all(runs);
 });

@@ -81,18 +81,22 @@ export function estimatedRows(index: RunIndex, range: HashRange): number {
   return range.blocks.reduce((rows, block) => rows + index.rows[block], 0);
 }
 
+function rowsWithin(hashes: Int32Array, low: number, high: number): Int32Array {
+  const kept = new Int32Array(hashes.length);
+  let count = 0;
+  for (let row = 0; row < hashes.length; row++) {
+    kept[count] = row;
+    count += +(hashes[row] >= low) & +(hashes[row] < high);
+  }
+  return kept.subarray(0, count);
+}
+
 /** The range's rows in the order of their runs, or with `sorted` by hash first. It must have a block. */
 export async function readRange(index: RunIndex, spills: Spills, range: HashRange, sorted: boolean): Promise<Batch> {
   const rows = await index.read(spills, range.blocks);
   const hashes = hashesOf(rows);
-  const kept = new Int32Array(rows.length);
-  let count = 0;
-  for (let row = 0; row < rows.length; row++) {
-    kept[count] = row;
-    count += +(hashes[row] >= range.low) & +(hashes[row] < range.high);
-  }
-  const chosen = kept.subarray(0, count);
-  if (count === rows.length) return sorted ? sortByHash(rows) : rows;
+  const chosen = rowsWithin(hashes, range.low, range.high);
+  if (chosen.length === rows.length) return sorted ? sortByHash(rows) : rows;
   if (!sorted) return gatherBatch(rows, chosen);
   return gatherBatch(rows, gatherInts(chosen, hashOrder(gatherInts(hashes, chosen))));
 }
