@@ -1,4 +1,4 @@
-import { move, transferableSymbol, valueSymbol, workerData } from 'piscina';
+import { workerData } from 'piscina';
 import { openBlobStore } from '../persistence/open-blob-store.js';
 import type { PartMessage } from '../src/exports/encode-part.js';
 import { answerTask, type TaskMessage, type ThreadResources } from '../src/runtime/task.js';
@@ -39,13 +39,11 @@ async function answerPart(message: PartMessage, resources: ThreadResources) {
   return (await import('../src/exports/encode-part.js')).encodePart(message, resources);
 }
 
-export default async function answer(message: TaskMessage | PartMessage): Promise<unknown> {
+export default async function answer(message: TaskMessage | PartMessage): Promise<Reply> {
   try {
     const resources = await openResources();
-    const reply = await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message, resources));
-    return reply.bytes?.buffer instanceof ArrayBuffer
-      ? move({ [transferableSymbol]: [reply.bytes.buffer], [valueSymbol]: reply })
-      : reply;
+    // The reply is copied, not moved: once a thread has moved a buffer, V8 checks for that at every use of any array.
+    return await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message, resources));
   } catch (error) {
     if (!(error instanceof DogearError)) throw error;
     return { error: { code: error.code, message: error.message, details: error.details } } satisfies Reply;

@@ -29,7 +29,7 @@ export function sha256(bytes: Uint8Array): string {
 
 /** Each part is a gzip member of its own, and members end to end are one gzip file. The fastest level is used. */
 export function compressed(bytes: Uint8Array, compression: Compression): Uint8Array {
-  // The copy has a buffer of its own, which can be moved to another thread.
+  // The copy has a buffer of its own, so that no more than its bytes go to another thread.
   return compression === 'gzip' ? new Uint8Array(gzipSync(bytes, { level: 1 })) : bytes;
 }
 

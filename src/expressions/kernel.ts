@@ -1,5 +1,6 @@
 import { type Code, compile, helper, js } from '../codegen/code.js';
 import { columnShape } from '../codegen/column-access.js';
+import { rowLoop } from '../codegen/row-loop.js';
 import { DogearError } from '../types/errors.js';
 import { TYPES, type Value } from '../types/sql-type.js';
 import { type Batch, batchOf, gatherColumn, sliceBatch } from '../vector/batch.js';
@@ -14,7 +15,7 @@ import {
 } from '../vector/column.js';
 import { TextBuilder } from '../vector/text-entries.js';
 import { byEntry } from './by-entry.js';
-import { columnsOf, type Expression } from './expression.js';
+import { columnsOf, type Expression, sizeOf } from './expression.js';
 import { Generator, holds, type Result } from './generator.js';
 import { RowError } from './row-error.js';
 
@@ -35,6 +36,9 @@ type Kernel<T> = (
   selected: Int32Array | null,
 ) => T | undefined;
 
+/** The nodes of an expression whose loop is worth unrolling. */
+const SHORT_KERNEL = 12;
+
 /** What a kernel does before its loop, with each row's result, and after. */
 interface Output {
   readonly before: Code;
@@ -45,7 +49,7 @@ interface Output {
 function selectionOutput(result: Result): Output {
   return {
     before: js`let count = 0;`,
-    each: js`selected[count] = row; count += ${holds(result)};`,
+    each: js`selected[count] = row; count = (count + ${holds(result)}) | 0;`,
     after: js`selected.subarray(0, count)`,
   };
 }
@@ -116,10 +120,7 @@ function kernelRunner<T>(output: (result: Result, expression: Expression) => Out
       ${before}
       let row = 0;
       try {
-        ${isPartial ? js`for (let at = 0; at < rows.length; at++) { row = rows[at];` : js`for (; row < length; row++) {`}
-          ${generator.emit.body}
-          ${each}
-        }
+        ${rowLoop(js`${generator.emit.body}\n${each}`, isPartial, sizeOf(expression) <= SHORT_KERNEL)}
       } catch (error) {
         throw ${helper(atRow)}(error, row);
       }

@@ -1,3 +1,5 @@
+import { type Code, compile, js } from '../codegen/code.js';
+import { rowLoop } from '../codegen/row-loop.js';
 import { gatherColumn } from '../vector/batch.js';
 import { type Column, rangeOf, rowNumbers } from '../vector/column.js';
 import { scratchInts } from '../vector/scratch.js';
@@ -8,31 +10,23 @@ function wordsOf(column: Column): Int32Array | Float64Array {
   return Int32Array.from(column.values, ({ units }) => Number(BigInt.asIntN(32, units)));
 }
 
-// One loop per array type keeps each of them monomorphic.
+type Sifter = (bits: Int32Array, values: Int32Array | Float64Array, rows: Int32Array, kept: Int32Array) => number;
 
-function siftInts(bits: Int32Array, values: Int32Array, rows: Int32Array, kept: Int32Array): number {
-  const mask = bits.length - 1;
-  let count = 0;
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at];
-    const word = values[row];
-    kept[count] = row;
-    count += (bits[(word >> 5) & mask] >>> word) & 1;
-  }
-  return count;
+/** A loop for each type of array keeps each of them monomorphic. */
+function sifter(type: Code, isPartial: boolean): Sifter {
+  const test = js`const word = values[row] | 0; kept[count] = row; count = (count + ((bits[(word >> 5) & mask] >>> word) & 1)) | 0;`;
+  return compile(js`function /* ${type} */ (bits, values, rows, kept) {
+    const mask = bits.length - 1, { length } = rows;
+    let row = 0, count = 0;
+    ${rowLoop(test, isPartial, true)}
+    return count;
+  }`) as Sifter;
 }
 
-function siftDoubles(bits: Int32Array, values: Float64Array, rows: Int32Array, kept: Int32Array): number {
-  const mask = bits.length - 1;
-  let count = 0;
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at];
-    const word = values[row] | 0;
-    kept[count] = row;
-    count += (bits[(word >> 5) & mask] >>> word) & 1;
-  }
-  return count;
-}
+const [INT_SIFTERS, DOUBLE_SIFTERS] = [js`int`, js`double`].map((type) => ({
+  all: sifter(type, false),
+  some: sifter(type, true),
+}));
 
 function bitsOf(words: Int32Array, size: number): Int32Array {
   const bits = new Int32Array(size / 32);
@@ -76,8 +70,8 @@ export class Sieve {
   sift(column: Column, rows: Int32Array): Int32Array {
     const words = wordsOf(column);
     const kept = scratch(rows.length);
-    let count =
-      words instanceof Int32Array ? siftInts(this.bits, words, rows, kept) : siftDoubles(this.bits, words, rows, kept);
+    const { all, some } = words instanceof Int32Array ? INT_SIFTERS : DOUBLE_SIFTERS;
+    let count = (rows.length === words.length ? all : some)(this.bits, words, rows, kept);
     const { nulls } = column;
     if (nulls) {
       const passed = count;

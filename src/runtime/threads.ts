@@ -1,4 +1,4 @@
-/** What a worker thread gives back. The buffer of `bytes` is moved or shared, not copied. */
+/** What a worker thread gives back. The whole buffer of `bytes` is copied, unless it is shared. */
 export interface Answer<Value> {
   readonly value: Value;
   readonly bytes?: Uint8Array;
