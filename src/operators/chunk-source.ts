@@ -42,8 +42,14 @@ export abstract class ChunkSource<Node extends PlanNode, State extends ChunkPosi
     const end = this.state.end ?? sizes.length;
     let { chunk, row } = this.state;
     while (this.sizesAreExact && chunk < end && row >= sizes[chunk]) row -= sizes[chunk++];
+    const first = chunk;
     while (row === 0 && chunk < end && this.isIdle?.(chunk)) chunk++;
     if (chunk >= end) return DONE;
+    // A step of its own, since the rows used of a batch are counted from the position before it.
+    if (chunk > first) {
+      this.state = { ...this.state, chunk, row };
+      return WORKING;
+    }
 
     const rows = this.current.get(chunk, () => this.loadChunk(chunk));
     if (rows instanceof Blocked) return rows;

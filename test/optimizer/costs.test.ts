@@ -152,4 +152,18 @@ describe.skipIf(!hasProgram('postgres'))('plans from statistics', () => {
     });
     expect(rows.slice(2, 4)).toEqual(['Filter 4000', `Scan ${SEGMENT_ROWS}`]);
   });
+
+  test('a filter that stops inside the first batch after skipped segments repeats no rows', async () => {
+    // The text is too long for one step to filter a whole batch.
+    const letters = await engine.load(
+      `CREATE TABLE letters (id integer, body text);
+       INSERT INTO letters SELECT n / 1000 * 1000 + n * 7 % 1000, repeat('x', 2000) FROM generate_series(0, 4999) n;
+       CREATE TABLE wanted (id integer);
+       INSERT INTO wanted VALUES (3014), (3000), (3007);`,
+      1000,
+    );
+    const definition = define("SELECT id FROM letters JOIN wanted USING (id) WHERE body LIKE '%x'", letters);
+    expect(nodesOf(definition.plan.root).some(({ sieves }) => sieves?.length > 0)).toBe(true);
+    expect(await engine.run(definition, { suspend: true })).toEqual([['3000'], ['3007'], ['3014']]);
+  });
 });
