@@ -22,8 +22,11 @@ const TABLES_SQL = `
   CREATE TABLE kinds (k integer, big bigint);
   INSERT INTO kinds VALUES (1, 1), (2, 9007199254740993), (2, 3), (3, NULL), (4, 1), (5, 3), (6, 1), (9, 9), (NULL, 0);`;
 
-/** Its sort leaves ties, which fall in the order of the hashes. */
-const SQL = `SELECT t, big, count(*), sum(f), max(n), random() FROM facts FULL JOIN kinds USING (k) GROUP BY 1, 2 ORDER BY 3`;
+/** Its sort and window leave ties, which fall in the order of the hashes. */
+const SQL = `
+  WITH RECURSIVE steps (k) AS (SELECT * FROM generate_series(1, 2) UNION ALL SELECT k + 2 FROM steps WHERE k < 3)
+  SELECT t, big, count(*), sum(f), max(n), random(), row_number() OVER (PARTITION BY t) FROM facts FULL JOIN kinds USING (k)
+  WHERE k NOT IN (SELECT k * 2 FROM steps) GROUP BY 1, 2 ORDER BY 3`;
 
 const fixture = (name: string) => `fixtures/format-${CURSOR_FORMAT}/${name}`;
 

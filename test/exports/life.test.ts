@@ -217,7 +217,7 @@ describe('step by step', () => {
     const send = vi
       .fn()
       .mockRejectedValueOnce(new Error('away'))
-      .mockImplementationOnce(({ query }) => late(`${query.spillFolder}/late`))
+      .mockImplementationOnce((_, { query }) => late(`${query.spillFolder}/late`))
       .mockRejectedValue(new Error('away'));
     const scheduler = new Scheduler({ count: 2, send }, false);
     const { step } = stepperFor(dogear.instances[0], id, scheduler);
