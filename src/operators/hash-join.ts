@@ -1,22 +1,11 @@
-import { columnsOf, conjuncts, type Expression, isTrue, logical } from '../expressions/expression.js';
-import { RowError } from '../expressions/row-error.js';
-import { selectRows } from '../expressions/select.js';
-import { rowsForStep } from '../expressions/step-size.js';
+import { conjuncts, type Expression, logical } from '../expressions/expression.js';
 import type { JoinNode } from '../plan/physical.js';
-import {
-  type Batch,
-  batchOf,
-  gatherBatch,
-  gatherColumn,
-  gatherInts,
-  gatherOrNull,
-  sliceBatch,
-  sliceColumn,
-} from '../vector/batch.js';
-import { type Column, intColumn, isCounting } from '../vector/column.js';
+import { type Batch, batchOf, gatherColumn, gatherOrNull, sliceBatch } from '../vector/batch.js';
+import type { Column } from '../vector/column.js';
 import { Filter } from './filter.js';
-import type { Candidates, JoinTable } from './join-table.js';
+import type { JoinTable } from './join-table.js';
 import { type Input, Operator } from './operator.js';
+import { matchPairs, type Pairs, probeColumn, testedRows, withUnmatched } from './pairs.js';
 import type { Partition } from './partition.js';
 import { hashesOf, lowerBound, NULL_KEY } from './spills/hash-ranges.js';
 import { Blocked, DONE, type Pause, Slot, type Step, WORKING } from './step.js';
@@ -32,29 +21,12 @@ interface JoinState {
 
 const FRESH_ROW = { slice: 0, tried: 0, matched: false };
 
-/** Row numbers in the probe batch and the table. -1 stands for NULLs. */
-interface Pairs {
-  readonly probeRows: Int32Array;
-  readonly tableRows: Int32Array;
-}
-
 const remainders = new WeakMap<Expression, Expression>();
 
 function afterFirstKey(condition: Expression): Expression {
   const rest = remainders.get(condition) ?? logical('and', conjuncts(condition).slice(1));
   remainders.set(condition, rest);
   return rest;
-}
-
-function rowsWith(flags: Int32Array, length: number, set: boolean): Int32Array {
-  const rows = new Int32Array(length);
-  const flip = set ? 0 : 1;
-  let count = 0;
-  for (let row = 0; row < length; row++) {
-    rows[count] = row;
-    count += flags[row] ^ flip;
-  }
-  return rows.subarray(0, count);
 }
 
 /**
@@ -150,17 +122,16 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
 
     if (this.testsExistence) return this.testRows(stream, sliceBatch(batch, 0, count), table, moreSlices);
 
-    const { candidates, matches } = this.match(batch, table, (most) =>
-      table.candidates(hashes, count, state.tried, most),
-    );
-    const finished = moreSlices ? 0 : candidates.finished;
-    const pairs = this.node.type === 'inner' ? matches : this.withUnmatched(matches, finished);
-    const nextSlice = moreSlices && candidates.finished === 1;
+    const matches = this.match(batch, table, (most) => table.candidates(hashes, count, state.tried, most));
+    const finished = moreSlices ? 0 : matches.finished;
+    const pairs =
+      this.node.type === 'inner' ? matches : withUnmatched(matches, finished, state.matched, !this.reversed);
+    const nextSlice = moreSlices && matches.finished === 1;
     stream.take(finished);
     this.state = {
       phase: this.reversed ? 'unmatched' : 'probe',
       slice: finished > 0 ? 0 : state.slice + Number(nextSlice),
-      tried: candidates.tried,
+      tried: matches.tried,
       matched: (finished === 0 && state.matched) || matches.probeRows.at(-1) === finished,
     };
     if (pairs.probeRows.length === 0) return WORKING;
@@ -180,83 +151,30 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
       }
     };
     const first = this.match(batch, table, (most) => table.firstCandidates(open, open.length, most));
-    settle(first.matches);
-    const count = first.candidates.finished;
-    const { candidates, matches } = this.match(batch, table, (most) =>
-      table.candidates(open, count, state.tried, most),
-    );
+    settle(first);
+    const count = first.finished;
+    const matches = this.match(batch, table, (most) => table.candidates(open, count, state.tried, most));
     settle(matches);
 
-    const endsWithMatch = candidates.finished < count && found[candidates.finished] === 1;
-    const nextSlice = moreSlices && found[0] === 0 && candidates.finished === 1;
-    const finished = nextSlice ? 0 : candidates.finished + Number(endsWithMatch);
+    const endsWithMatch = matches.finished < count && found[matches.finished] === 1;
+    const nextSlice = moreSlices && found[0] === 0 && matches.finished === 1;
+    const finished = nextSlice ? 0 : matches.finished + Number(endsWithMatch);
     stream.take(finished);
     this.state = {
       phase: 'probe',
       slice: finished > 0 ? 0 : state.slice + Number(nextSlice),
-      tried: endsWithMatch ? 0 : candidates.tried,
+      tried: endsWithMatch ? 0 : matches.tried,
       matched: false,
     };
-    const markAt = this.left.node.types.length + this.right.node.types.length;
-    const columns = this.node.output.map((position) =>
-      position === markAt ? intColumn(found) : batch.columns[position],
-    );
-    const rows = sliceBatch(batchOf(columns, batch.length), 0, finished);
-    const result =
-      this.node.type === 'mark' ? rows : gatherBatch(rows, rowsWith(found, finished, this.node.type === 'semi'));
+    const result = testedRows(this.node, batch, found, finished);
     return result.length > 0 ? result : WORKING;
   }
 
-  /** The next candidates, and those that meet the condition. They stop before a pair that raises an error. */
-  private match(
-    batch: Batch,
-    table: JoinTable,
-    find: (most: number) => Candidates,
-  ): { candidates: Candidates; matches: Pairs } {
+  private match(batch: Batch, table: JoinTable, candidates: (most: number) => Pairs): Pairs {
     const condition = table.hashesAreKeys && this.right.hashesByValue ? this.afterFirstKey : this.node.condition;
-    for (let most = this.context.batchRows; ;) {
-      const candidates = find(most);
-      const { length } = candidates.probeRows;
-      if (length === 0 || isTrue(condition)) return { candidates, matches: candidates };
-      const columns: Column[] = [];
-      for (const position of columnsOf([condition]))
-        columns[position] = this.columnOf(position, batch, table, candidates);
-      const pairs = batchOf(columns, length);
-      most = rowsForStep(condition, pairs);
-      if (most < length) continue;
-      try {
-        const kept = selectRows(condition, pairs);
-        if (kept.length === length) return { candidates, matches: candidates };
-        const matches = {
-          probeRows: gatherInts(candidates.probeRows, kept),
-          tableRows: gatherInts(candidates.tableRows, kept),
-        };
-        return { candidates, matches };
-      } catch (error) {
-        if (!(error instanceof RowError)) throw error;
-        if (error.row === 0 && candidates.probeRows[0] === 0) throw error.cause;
-        most = error.row;
-      }
-    }
-  }
-
-  /** Adds, each in its place, the finished probe rows that matched nothing. The second probe wants only those. */
-  private withUnmatched(matches: Pairs, finished: number): Pairs {
-    const probeRows = new Int32Array(matches.probeRows.length + finished);
-    const tableRows = new Int32Array(probeRows.length);
-    const keepsMatches = Number(!this.reversed);
-    let count = 0;
-    for (let row = 0, at = 0; row <= finished; row++) {
-      const first = at;
-      for (; at < matches.probeRows.length && matches.probeRows[at] === row; at++, count += keepsMatches) {
-        probeRows[count] = row;
-        tableRows[count] = matches.tableRows[at];
-      }
-      if (at > first || row === finished || (row === 0 && this.state.matched)) continue;
-      probeRows[count] = row;
-      tableRows[count++] = -1;
-    }
-    return { probeRows: probeRows.subarray(0, count), tableRows: tableRows.subarray(0, count) };
+    return matchPairs(condition, this.context.batchRows, candidates, (position, pairs) =>
+      this.columnOf(position, batch, table, pairs),
+    );
   }
 
   /** One of both sides' columns, for some pairs. */
@@ -264,12 +182,7 @@ export class HashJoin extends Operator<JoinNode, JoinState> {
     const leftWidth = this.left.node.types.length;
     const isLeft = position < leftWidth;
     const own = isLeft ? position : position - leftWidth;
-    if (isLeft !== this.reversed) {
-      const { probeRows } = pairs;
-      return isCounting(probeRows)
-        ? sliceColumn(probe.columns[own], 0, probeRows.length)
-        : gatherColumn(probe.columns[own], probeRows);
-    }
+    if (isLeft !== this.reversed) return probeColumn(probe.columns[own], pairs);
     if (this.node.type !== 'left' && this.node.type !== 'full')
       return gatherColumn(table.rows.columns[own], pairs.tableRows);
     return gatherOrNull(table.rows.columns[own], pairs.tableRows, (isLeft ? this.left : this.right).node.types[own]);

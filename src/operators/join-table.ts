@@ -3,18 +3,9 @@ import { type Column, textColumn, type TextColumn } from '../vector/column.js';
 import { dictionaryOf } from '../vector/group-table.js';
 import { FIRST_MIXED } from '../vector/hash.js';
 import { scratchInts } from '../vector/scratch.js';
+import type { Pairs } from './pairs.js';
 import { Sieve } from './sieve.js';
 import { hashesOf, lowerBound } from './spills/hash-ranges.js';
-
-/** Pairs of a probe row and a table row with the same hash, in probe order. Valid until the next are found. */
-export interface Candidates {
-  readonly probeRows: Int32Array;
-  readonly tableRows: Int32Array;
-  /** How many probe rows have had all their pairs. */
-  readonly finished: number;
-  /** How many pairs the probe row after those has had. */
-  readonly tried: number;
-}
 
 const probeScratch = scratchInts();
 const tableScratch = scratchInts();
@@ -111,7 +102,7 @@ export class JoinTable {
   }
 
   /** At most one pair for each probe, and `most` in all. */
-  firstCandidates(probes: Int32Array, count: number, most: number): Candidates {
+  firstCandidates(probes: Int32Array, count: number, most: number): Pairs {
     const { hashes, least, greatest } = this;
     const probeRows = probeScratch(most + 1);
     const tableRows = tableScratch(most + 1);
@@ -135,8 +126,8 @@ export class JoinTable {
     };
   }
 
-  /** Up to `most` pairs for the first `count` probes, where the first probe has had `tried` pairs already. */
-  candidates(probes: Int32Array, count: number, tried: number, most: number): Candidates {
+  /** Valid until the next are found: up to `most` pairs of equal hash for the first `count` probes, where the first probe has had `tried` pairs already. */
+  candidates(probes: Int32Array, count: number, tried: number, most: number): Pairs {
     if (this.isUnique && tried === 0) return this.firstCandidates(probes, count, most);
     const { hashes, least, greatest } = this;
     const probeRows = probeScratch(most);

@@ -1,12 +1,10 @@
-import { columnsOf, isTrue } from '../../expressions/expression.js';
-import { RowError } from '../../expressions/row-error.js';
-import { selectRows } from '../../expressions/select.js';
-import { rowsForStep } from '../../expressions/step-size.js';
+import { isTrue } from '../../expressions/expression.js';
 import type { MergeJoinNode } from '../../plan/physical.js';
-import { type Batch, batchOf, gatherColumn, gatherInts, gatherOrNull, sliceColumn } from '../../vector/batch.js';
-import { type Column, intColumn, isCounting } from '../../vector/column.js';
+import { type Batch, batchOf, gatherColumn, gatherOrNull, sliceColumn } from '../../vector/batch.js';
+import type { Column } from '../../vector/column.js';
 import { scratchInts } from '../../vector/scratch.js';
 import { Operator } from '../operator.js';
+import { matchPairs, type Pairs, probeColumn, testedRows, withUnmatched } from '../pairs.js';
 import { Blocked, type Step, WORKING } from '../step.js';
 import { type EqualRanges, equalRanges } from './ascending-keys.js';
 import { KeyLookup } from './key-lookup.js';
@@ -15,15 +13,6 @@ interface MergeState {
   /** How many right rows the next left row has been tried with, and whether any matched. */
   readonly tried: number;
   readonly matched: boolean;
-}
-
-/** Row numbers of the two sides, in the left's order. -1 stands for NULLs. */
-interface Pairs {
-  readonly left: Int32Array;
-  readonly right: Int32Array;
-  /** How many left rows have had all their pairs, and how many pairs the next has had. */
-  readonly finished: number;
-  readonly tried: number;
 }
 
 type Sides = readonly [left: Batch, right: Batch];
@@ -46,23 +35,7 @@ function listPairs({ firsts, ends }: EqualRanges, tried: number, most: number): 
     tried = end - firsts[row];
     if (end < ends[row]) break;
   }
-  return { left: left.subarray(0, count), right: right.subarray(0, count), finished: row, tried };
-}
-
-/** Adds, each in its place, the finished left rows that matched nothing. */
-function withUnmatched(matches: Pairs, firstMatchedBefore: boolean): Pairs {
-  const left = new Int32Array(matches.left.length + matches.finished);
-  const right = new Int32Array(left.length).fill(-1);
-  let count = 0;
-  for (let row = 0, at = 0; row <= matches.finished; row++) {
-    const first = at;
-    for (; at < matches.left.length && matches.left[at] === row; at++) {
-      left[count] = row;
-      right[count++] = matches.right[at];
-    }
-    if (at === first && row < matches.finished && !(row === 0 && firstMatchedBefore)) left[count++] = row;
-  }
-  return { ...matches, left: left.subarray(0, count), right: right.subarray(0, count) };
+  return { probeRows: left.subarray(0, count), tableRows: right.subarray(0, count), finished: row, tried };
 }
 
 /**
@@ -100,17 +73,17 @@ export class MergeJoin extends Operator<MergeJoinNode, MergeState> {
     const { matched } = this.state;
     const matches = this.match(sides, ranges);
     const { finished, tried } = matches;
-    const pairs = this.node.type === 'left' ? withUnmatched(matches, matched) : matches;
-    this.advance(finished, { tried, matched: (finished === 0 && matched) || matches.left.at(-1) === finished });
+    const pairs = this.node.type === 'left' ? withUnmatched(matches, finished, matched) : matches;
+    this.advance(finished, { tried, matched: (finished === 0 && matched) || matches.probeRows.at(-1) === finished });
     return batchOf(
       this.node.output.map((position) => this.columnOf(position, sides, pairs)),
-      pairs.left.length,
+      pairs.probeRows.length,
     );
   }
 
   /** One match settles a left row. */
   private testRows(sides: Sides, ranges: EqualRanges): Batch {
-    const { type, condition, output } = this.node;
+    const { condition } = this.node;
     const { firsts, ends } = ranges;
     const found = new Int32Array(firsts.length);
     let [finished, tried] = [firsts.length, 0];
@@ -118,24 +91,11 @@ export class MergeJoin extends Operator<MergeJoinNode, MergeState> {
       for (let row = 0; row < found.length; row++) found[row] = +(ends[row] > firsts[row]);
     } else {
       const matches = this.match(sides, ranges);
-      for (let at = 0; at < matches.left.length; at++) found[matches.left[at]] = 1;
+      for (let at = 0; at < matches.probeRows.length; at++) found[matches.probeRows[at]] = 1;
       [finished, tried] = found[matches.finished] === 1 ? [matches.finished + 1, 0] : [matches.finished, matches.tried];
     }
     this.advance(finished, { tried, matched: false });
-
-    const rows = new Int32Array(finished);
-    const [flip, keepsAll] = [Number(type === 'anti'), Number(type === 'mark')];
-    let count = 0;
-    for (let row = 0; row < finished; row++) {
-      rows[count] = row;
-      count += (found[row] ^ flip) | keepsAll;
-    }
-    const { columns } = sides[0];
-    const kept = rows.subarray(0, count);
-    return batchOf(
-      output.map((position) => gatherColumn(position < columns.length ? columns[position] : intColumn(found), kept)),
-      count,
-    );
+    return testedRows(this.node, sides[0], found, finished);
   }
 
   private advance(finished: number, state: MergeState): void {
@@ -143,35 +103,17 @@ export class MergeJoin extends Operator<MergeJoinNode, MergeState> {
     this.state = state;
   }
 
-  /** The next pairs that meet the condition. They stop before a pair that raises an error. */
   private match(sides: Sides, ranges: EqualRanges): Pairs {
-    const { condition } = this.node;
-    for (let most = this.context.batchRows; ;) {
-      const pairs = listPairs(ranges, this.state.tried, most);
-      const { length } = pairs.left;
-      if (length === 0 || isTrue(condition)) return pairs;
-      const columns: Column[] = [];
-      for (const position of columnsOf([condition])) columns[position] = this.columnOf(position, sides, pairs);
-      most = rowsForStep(condition, batchOf(columns, length));
-      if (most < length) continue;
-      try {
-        const kept = selectRows(condition, batchOf(columns, length));
-        return { ...pairs, left: gatherInts(pairs.left, kept), right: gatherInts(pairs.right, kept) };
-      } catch (error) {
-        if (!(error instanceof RowError)) throw error;
-        if (error.row === 0 && pairs.left[0] === 0) throw error.cause;
-        most = error.row;
-      }
-    }
+    const candidates = (most: number) => listPairs(ranges, this.state.tried, most);
+    return matchPairs(this.node.condition, this.context.batchRows, candidates, (position, pairs) =>
+      this.columnOf(position, sides, pairs),
+    );
   }
 
   private columnOf(position: number, [left, right]: Sides, pairs: Pairs): Column {
     const own = position - left.columns.length;
-    if (own < 0) {
-      const column = left.columns[position];
-      return isCounting(pairs.left) ? sliceColumn(column, 0, pairs.left.length) : gatherColumn(column, pairs.left);
-    }
-    if (this.node.type !== 'left') return gatherColumn(right.columns[own], pairs.right);
-    return gatherOrNull(right.columns[own], pairs.right, this.node.inputs[1].types[own]);
+    if (own < 0) return probeColumn(left.columns[position], pairs);
+    if (this.node.type !== 'left') return gatherColumn(right.columns[own], pairs.tableRows);
+    return gatherOrNull(right.columns[own], pairs.tableRows, this.node.inputs[1].types[own]);
   }
 }
