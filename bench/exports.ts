@@ -34,9 +34,12 @@ async function checksum(duckDb: DuckDBConnection, file: string): Promise<unknown
   return (await duckDb.runAndReadAll(sql)).getRows();
 }
 
-/** Dogear's time runs from the request until the export has succeeded, which includes checksums and fsync. */
+/**
+ * Dogear's time runs from the request until the export has succeeded, which includes checksums and fsync. One server has as
+ * many threads as DuckDB. Two on one machine have twice as many, on the same cores.
+ */
 export async function measureExports(
-  dogear: System,
+  dogears: readonly System[],
   postgresUrl: string,
   duckDbFile: string,
   folder: string,
@@ -46,8 +49,8 @@ export async function measureExports(
   const postgres = new pg.Client(postgresUrl);
   await postgres.connect();
   const exporters: Exporter[] = [
-    {
-      name: 'Dogear',
+    ...dogears.map((dogear): Exporter => ({
+      name: `Dogear, ${dogear.servers.length === 1 ? 'one server' : 'two servers'}`,
       folder,
       async write(sql, format, file, keep) {
         const start = performance.now();
@@ -58,7 +61,7 @@ export async function measureExports(
         await running.remove();
         return time;
       },
-    },
+    })),
     {
       name: 'DuckDB COPY',
       folder,
@@ -80,7 +83,7 @@ export async function measureExports(
   ];
 
   for (const { title, sql, format } of CASES) {
-    const able = format === 'parquet' ? exporters.slice(0, 2) : exporters;
+    const able = format === 'parquet' ? exporters.slice(0, -1) : exporters;
     const checksums: unknown[] = [];
     const run = async (exporter: Exporter, check = false) => {
       const file = path.join(exporter.folder, `export.${format}`);

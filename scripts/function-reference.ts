@@ -32,7 +32,8 @@ function describeTypes(types: readonly string[]): string {
   if (types.length > COLUMN_TYPES.length / 3) return 'any';
   let names = types;
   for (const [family, members] of FAMILIES) {
-    if (members.every((type) => names.includes(type))) names = [family, ...names.filter((type) => !members.includes(type))];
+    if (members.every((type) => names.includes(type)))
+      names = [family, ...names.filter((type) => !members.includes(type))];
   }
   return names.join('/');
 }
@@ -43,7 +44,10 @@ function joinAt(shapes: readonly Shape[], position: number): Shape[] {
   for (const shape of shapes) {
     const key = JSON.stringify(shape.map((types, at) => (at === position ? null : types)));
     const earlier = joined.get(key);
-    joined.set(key, shape.map((types, at) => [...new Set([...(earlier?.[at] ?? []), ...types])]));
+    joined.set(
+      key,
+      shape.map((types, at) => [...new Set([...(earlier?.[at] ?? []), ...types])]),
+    );
   }
   return [...joined.values()];
 }
@@ -57,7 +61,8 @@ function describeArguments(overloads: readonly Signature[]): string {
   const uniform = [...new Set(lists.filter(isUniform).map(([type]) => type))];
   const folds = uniform.length > 2;
   let shapes = lists.filter((types) => !folds || !isUniform(types)).map((types) => types.map((type) => [type]));
-  for (let position = Math.max(...lists.map(({ length }) => length)); position >= 0; position--) shapes = joinAt(shapes, position);
+  for (let position = Math.max(...lists.map(({ length }) => length)); position >= 0; position--)
+    shapes = joinAt(shapes, position);
   const forms: string[] = folds ? [`${describeTypes(uniform)}, the same`] : [];
   const plain: string[] = [...forms];
   for (const shape of shapes.toSorted((a, b) => a.length - b.length)) {
@@ -70,14 +75,20 @@ function describeArguments(overloads: readonly Signature[]): string {
   return forms.map((form) => `(${form})`).join(' ');
 }
 
-const summariesOf = (overloads: readonly Signature[]) => [...new Set(overloads.flatMap(({ summary }) => summary ?? []))];
+const summariesOf = (overloads: readonly Signature[]) => [
+  ...new Set(overloads.flatMap(({ summary }) => summary ?? [])),
+];
 
 /** A row for each name in each group. Overloads that have no summary in their own group join the name's last row. */
 function rows(): { title: string; name: string; overloads: Signature[] }[] {
   const all = GROUPS.flatMap((group) => {
     const records = publicRecords(group);
     const names = new Set(records.map(({ name }) => name));
-    return [...names].map((name) => ({ title: group.title, name, overloads: records.filter((record) => record.name === name) }));
+    return [...names].map((name) => ({
+      title: group.title,
+      name,
+      overloads: records.filter((record) => record.name === name),
+    }));
   });
   const described = all.filter(({ overloads }) => summariesOf(overloads).length > 0);
   for (const { name, overloads } of all.filter((row) => !described.includes(row))) {
@@ -94,8 +105,13 @@ export async function functionReference(): Promise<string> {
   const sections = GROUPS.flatMap(({ title }) => {
     const lines = all
       .filter((row) => row.title === title)
-      .map(({ name, overloads }) => `- \`${name}\` ${describeArguments(overloads)}: ${summariesOf(overloads).join(' ')}`);
+      .map(
+        ({ name, overloads }) => `- \`${name}\` ${describeArguments(overloads)}: ${summariesOf(overloads).join(' ')}`,
+      );
     return lines.length > 0 ? [`## ${title}`, lines.join('\n')] : [];
   });
-  return format([INTRODUCTION, ...sections].join('\n\n'), { ...(await resolveConfig(REFERENCE_PAGE)), parser: 'markdown' });
+  return format([INTRODUCTION, ...sections].join('\n\n'), {
+    ...(await resolveConfig(REFERENCE_PAGE)),
+    parser: 'markdown',
+  });
 }

@@ -26,7 +26,10 @@ export function underlying(options: ReaderOptions, lines = options.checkpoint?.r
     const operators = checkpoint?.analysis?.operators;
     return { ...options, row: 0, checkpoint: operators && { ...checkpoint, operators } };
   }
-  const plan = reportPlan(lines, definition.explanation.options, { ...definition.plan.budgets, batchRows: lines.length });
+  const plan = reportPlan(lines, definition.explanation.options, {
+    ...definition.plan.budgets,
+    batchRows: lines.length,
+  });
   return { ...options, definition: { ...definition, plan }, checkpoint: undefined };
 }
 

@@ -1,4 +1,4 @@
-import { conjuncts } from '../expressions/expression.js';
+import { conjuncts, isTrue } from '../expressions/expression.js';
 import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
 import type {
   AggregateNode,
@@ -113,6 +113,7 @@ function describeJoin(node: JoinNode | MergeJoinNode, left: Names, right: Names)
     properties: {
       [kind === 'MergeJoin' ? 'Merge Cond' : 'Hash Cond']: parts.slice(0, keyCount).join(' AND '),
       'Join Filter': parts.slice(keyCount).join(' AND '),
+      'Sifts Scan By': node.kind === 'HashJoin' ? node.sieves.map(({ key }) => parts[key]) : [],
     },
     columns: pick([...names, `matched(${parts.join(' AND ')})`], output),
   };
@@ -171,7 +172,10 @@ export function describeNode(node: PlanNode, inputs: readonly Names[], naming: N
       };
     }
     case 'Filter':
-      return { properties: { Filter: expressionText(node.predicate, input) }, columns: pick(input, node.output) };
+      return {
+        properties: { Filter: isTrue(node.predicate) ? undefined : expressionText(node.predicate, input) },
+        columns: pick(input, node.output),
+      };
     case 'Project': {
       const columns = node.expressions.map((expression) => expressionText(expression, input));
       return { properties: { Computes: columns.filter((_, at) => node.expressions[at].kind !== 'column') }, columns };

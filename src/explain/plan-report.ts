@@ -47,7 +47,10 @@ function operatorLines(shown: Shown, options: Options, depth: number): string[] 
     actuals && actualText(actuals, options),
   ];
   const indent = ' '.repeat(Math.min(depth, INDENTED_LEVELS) * 6);
-  const heading = [depth > 0 ? `${indent.slice(4)}->  ${outline.title}` : outline.title, notes.filter(Boolean).join(' ')];
+  const heading = [
+    depth > 0 ? `${indent.slice(4)}->  ${outline.title}` : outline.title,
+    notes.filter(Boolean).join(' '),
+  ];
   const details = Object.entries(outline.properties).map(([key, value]) => `${key}: ${[value].flat().join(', ')}`);
   if (actuals?.segments) {
     const { read, skipped, total } = actuals.segments;

@@ -147,7 +147,7 @@ export abstract class Breaker<
   private get partialTasks(): ReturnType<typeof groupMorsels> {
     const { taskRows, threads } = this.context.budgets;
     const most = taskRows * (this.reduces || this.node.isSmall ? 4 : 1);
-    return (this.plannedTasks ??= groupMorsels(this.inputs[0].operator.morsels(), most, threads, taskRows / 4));
+    return (this.plannedTasks ??= groupMorsels(this.inputs[0].operator.morsels(), most, threads, taskRows / 16));
   }
 
   private partialSpill(task: number, part: number): string {

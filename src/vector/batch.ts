@@ -1,3 +1,4 @@
+import type { Decimal } from '../types/decimal.js';
 import type { TypeName } from '../types/sql-type.js';
 import {
   type Column,
@@ -87,6 +88,12 @@ function gatherDoubles(values: Float64Array, rows: Int32Array): Float64Array {
   return result;
 }
 
+function gatherDecimals(values: readonly Decimal[], rows: Int32Array): Decimal[] {
+  const result = new Array<Decimal>(rows.length);
+  for (let at = 0; at < rows.length; at++) result[at] = values[rows[at]];
+  return result;
+}
+
 function gatherBytes(values: Uint8Array | null, rows: Int32Array): Uint8Array | null {
   if (!values) return null;
   const result = new Uint8Array(rows.length);
@@ -104,10 +111,7 @@ export function gatherColumn(column: Column, rows: Int32Array): Column {
     case 'narrow':
       return narrowColumn(gatherDoubles(column.values, rows), nulls, column.scale, gatherBytes(column.shown, rows));
     case 'wide':
-      return wideColumn(
-        Array.from(rows, (row) => column.values[row]),
-        nulls,
-      );
+      return wideColumn(gatherDecimals(column.values, rows), nulls);
     case 'text':
       return textColumn(column.entries, nulls, gatherInts(column.values, rows));
   }

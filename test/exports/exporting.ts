@@ -12,7 +12,7 @@ export const SORTED = 'SELECT a.id AS x, b.id AS y FROM nums a JOIN nums b ON a.
 /** Instances with these options run nothing until a test does a step or adds a worker. */
 export const IDLE = {
   runsExports: false,
-  budgets: { batchRows: 64, taskRows: 256, taskWork: 2 ** 14, blockBytes: 512, chunkBytes: 4096 },
+  budgets: { batchRows: 64, taskRows: 256, threads: 2, taskWork: 2 ** 14, blockBytes: 512, chunkBytes: 4096 },
 };
 
 export function sha256(bytes) {

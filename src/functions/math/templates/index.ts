@@ -1,4 +1,14 @@
-import { type Decimal, formatDecimal, isSpecial, leadingExponent, multiply, powerOfTen, round, special, whole } from '../../../types/decimal.js';
+import {
+  type Decimal,
+  formatDecimal,
+  isSpecial,
+  leadingExponent,
+  multiply,
+  powerOfTen,
+  round,
+  special,
+  whole,
+} from '../../../types/decimal.js';
 import { unsupported } from '../../../types/errors.js';
 import { FLOAT_DIGITS, type FloatType, roundHalfEven } from '../../../types/float.js';
 import type { ScalarFunction } from '../../scalar-function.js';
@@ -11,7 +21,8 @@ const ROMAN_WIDTH = 15;
 
 function roman({ tokens, keys }: NumberTemplate, value: number): string {
   const letter = (mark: string, power: number) => 'IVXLCDM'['abc'.indexOf(mark) + power * 2];
-  const digit = (power: number) => ROMAN_DIGITS[Math.floor(value / 10 ** power) % 10].replace(/./g, (mark) => letter(mark, power));
+  const digit = (power: number) =>
+    ROMAN_DIGITS[Math.floor(value / 10 ** power) % 10].replace(/./g, (mark) => letter(mark, power));
   const numeral = value >= 1 && value < 4000 ? [3, 2, 1, 0].map(digit).join('') : '#'.repeat(ROMAN_WIDTH);
   const filled = numeral.padStart(keys.has('FM') ? 0 : ROMAN_WIDTH);
   return tokens
@@ -35,7 +46,9 @@ function exactly(value: number): Decimal {
 /** As C's printf rounds: a tie goes to the even digit. */
 function roundToEven(value: Decimal, places: number): Decimal {
   const down = round(value, places, 'truncate');
-  const isTie = value.scale > places && (value.units - round(down, value.scale).units) * 2n % powerOfTen(value.scale - places) === 0n;
+  const isTie =
+    value.scale > places &&
+    ((value.units - round(down, value.scale).units) * 2n) % powerOfTen(value.scale - places) === 0n;
   return isTie && down.units % 2n === 0n ? down : round(value, places);
 }
 
@@ -44,7 +57,8 @@ function scientific({ before, after }: NumberTemplate, value: Decimal, isFloat: 
   let exponent = value.units === 0n ? 0 : leadingExponent(value);
   let digits = (isFloat ? roundToEven : round)({ units: value.units, scale: value.scale + exponent }, after);
   // Only for floats does PostgreSQL move the point when 9.99 rounds up.
-  if (isFloat && leadingExponent(digits) > 0) [digits, exponent] = [{ ...digits, units: digits.units / 10n }, exponent + 1];
+  if (isFloat && leadingExponent(digits) > 0)
+    [digits, exponent] = [{ ...digits, units: digits.units / 10n }, exponent + 1];
   const power = String(Math.abs(exponent)).padStart(2, '0');
   return `${value.units < 0n ? '' : ' '}${formatDecimal(digits)}e${exponent < 0 ? '-' : '+'}${power}`;
 }
@@ -69,7 +83,11 @@ function writeFloat(value: number, source: string, type: FloatType): string {
   return new NumberWriter(template, sign + formatDecimal(roundToEven(size, after)), after).write();
 }
 
-const TO_CHAR = { name: 'to_char', returns: 'text', summary: 'The number laid out by a template such as `FM9,990.00`.' } as const;
+const TO_CHAR = {
+  name: 'to_char',
+  returns: 'text',
+  summary: 'The number laid out by a template such as `FM9,990.00`.',
+} as const;
 
 export const NUMBER_TEMPLATES: readonly ScalarFunction[] = [
   { ...TO_CHAR, args: ['integer', 'text'], body: (value: number, source: string) => writeExact(whole(value), source) },
@@ -84,7 +102,8 @@ export const NUMBER_TEMPLATES: readonly ScalarFunction[] = [
     args: ['text', 'text'],
     returns: 'numeric',
     nulls: 'result',
-    body: (text: string, source: string) => (source === '' ? null : new NumberReader(numberTemplate(source), text).read()),
+    body: (text: string, source: string) =>
+      source === '' ? null : new NumberReader(numberTemplate(source), text).read(),
     summary: 'Reads a number that is laid out by such a template.',
   },
 ];

@@ -2,7 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { limitError, sqlError } from '../../../types/errors.js';
 import { LIMITS } from '../../../types/limits.js';
 
-export type Token = { readonly key: string; readonly isLower: boolean } | { readonly key: 'text'; readonly text: string };
+export type Token =
+  { readonly key: string; readonly isLower: boolean } | { readonly key: 'text'; readonly text: string };
 
 /** The format of `to_char` or `to_number` for numbers. */
 export interface NumberTemplate {
@@ -20,7 +21,8 @@ export interface NumberTemplate {
   readonly beforeSign: number | undefined;
 }
 
-const TOKEN = /(EEEE|eeee|FM|fm|MI|mi|PL|pl|PR|pr|RN|rn|SG|sg|SP|sp|TH|th|[,.09BCDGLSVbcdglsv])|"((?:\\.|[^"])*)"?|\\(")|(.)/gsu;
+const TOKEN =
+  /(EEEE|eeee|FM|fm|MI|mi|PL|pl|PR|pr|RN|rn|SG|sg|SP|sp|TH|th|[,.09BCDGLSVbcdglsv])|"((?:\\.|[^"])*)"?|\\(")|(.)/gsu;
 
 /** The keys that each key may not follow. */
 const CLASHES: Readonly<Record<string, readonly string[] | undefined>> = {
