@@ -34,12 +34,9 @@ async function checksum(duckDb: DuckDBConnection, file: string): Promise<unknown
   return (await duckDb.runAndReadAll(sql)).getRows();
 }
 
-/**
- * Dogear's time runs from the request until the export has succeeded, which includes checksums and fsync. One server has as
- * many threads as DuckDB. Two on one machine have twice as many, on the same cores.
- */
+/** Dogear's time runs from the request until the export has succeeded, which includes checksums and fsync. */
 export async function measureExports(
-  dogears: readonly System[],
+  dogear: System,
   postgresUrl: string,
   duckDbFile: string,
   folder: string,
@@ -49,8 +46,8 @@ export async function measureExports(
   const postgres = new pg.Client(postgresUrl);
   await postgres.connect();
   const exporters: Exporter[] = [
-    ...dogears.map((dogear): Exporter => ({
-      name: `Dogear, ${dogear.servers.length === 1 ? 'one server' : 'two servers'}`,
+    {
+      name: 'Dogear',
       folder,
       async write(sql, format, file, keep) {
         const start = performance.now();
@@ -61,7 +58,7 @@ export async function measureExports(
         await running.remove();
         return time;
       },
-    })),
+    },
     {
       name: 'DuckDB COPY',
       folder,
@@ -83,7 +80,7 @@ export async function measureExports(
   ];
 
   for (const { title, sql, format } of CASES) {
-    const able = format === 'parquet' ? exporters.slice(0, -1) : exporters;
+    const able = format === 'parquet' ? exporters.slice(0, 2) : exporters;
     const checksums: unknown[] = [];
     const run = async (exporter: Exporter, check = false) => {
       const file = path.join(exporter.folder, `export.${format}`);
@@ -95,7 +92,10 @@ export async function measureExports(
     for (const exporter of able) await run(exporter, true);
     for (const other of checksums) deepStrictEqual(other, checksums[0], `${title}: the files differ`);
     const names = able.map(({ name }) => name);
-    printComparison(`${title}, ms`, names, await inRounds(ROUNDS, able, run), 'lower');
+    // A virtual machine's host takes back memory that has been free for two seconds, and whoever writes a file next pays
+    // to get it again. So each timed run directly follows an untimed one.
+    const times = await inRounds(ROUNDS, able, (exporter) => run(exporter).then(() => run(exporter)));
+    printComparison(`${title}, ms`, names, times, 'lower');
   }
   await postgres.end();
   duckDb.closeSync();

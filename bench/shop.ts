@@ -14,7 +14,7 @@ import { measureMemory } from './memory.js';
 import { measureOperation } from './operation.js';
 import { closeConnections } from './reader.js';
 import { measureSortedJoin, measureState } from './sorted-join.js';
-import { dogearSystem, startDogearSystem, startPeer, type System } from './systems.js';
+import { startDogearSystem, startPeer, type System } from './systems.js';
 import { measureThroughput } from './throughput.js';
 
 export const SHOP_PARTS = ['throughput', 'join', 'state', 'exports', 'operation', 'memory'];
@@ -38,22 +38,12 @@ async function kept<T extends Running | System>(starting: Promise<T>): Promise<T
   return starting;
 }
 
-async function compareWithPeers(
-  parts: readonly string[],
-  folder: string,
-  dogear: System,
-  redis: string,
-): Promise<void> {
+async function compareWithPeers(parts: readonly string[], folder: string, dogear: System): Promise<void> {
   const { url } = await kept(startPostgres(POSTGRES_SETTINGS));
   const duckDbFile = path.join(folder, 'shop.duckdb');
   console.log(`PostgreSQL ${await loadPostgres(folder, url)}, DuckDB ${duckDbVersion()}`);
   await loadDuckDb(folder, duckDbFile);
-  if (parts.includes('exports')) {
-    const alone = await kept(startDogear(['--data', path.join(folder, 'alone'), '--redis', redis]));
-    await loadDogear(folder, alone.url);
-    await measureExports([dogearSystem([alone]), dogear], url, duckDbFile, folder);
-    await alone.stop();
-  }
+  if (parts.includes('exports')) await measureExports(dogear, url, duckDbFile, folder);
   if (!parts.includes('throughput') && !parts.includes('join')) return;
   const systems = [
     dogear,
@@ -81,7 +71,7 @@ export async function measureShop(parts: readonly string[]): Promise<void> {
     const dogear = await kept(startDogearSystem(data, redis.url));
     await loadDogear(folder, dogear.servers[0].url);
     if (parts.some((part) => ['throughput', 'join', 'exports'].includes(part)))
-      await compareWithPeers(parts, folder, dogear, redis.url);
+      await compareWithPeers(parts, folder, dogear);
     if (parts.includes('state')) await measureState(dogear, redis.url);
     if (parts.includes('operation') || parts.includes('memory')) {
       await createLargeTable(dogear.servers[0].url);
