@@ -1,9 +1,9 @@
 import { estimate } from '../optimizer/estimate.js';
 import type { Lowered } from '../optimizer/lower/lowered.js';
 import { type Logical, outputOf } from '../plan/logical.js';
-import type { NodeId, PlanNode } from '../plan/physical.js';
+import { type NodeId, nodesOf, type PlanNode } from '../plan/physical.js';
 import { workingTables } from '../plan/traverse.js';
-import { type Description, describeNode, type Naming, type Properties } from './describe-node.js';
+import { describeNode, type Description, type Naming, type Properties } from './describe-node.js';
 import { identifier, shortened } from './expression-text.js';
 import type { Label } from './labels.js';
 
@@ -27,10 +27,6 @@ export interface Origin extends Lowered {
 /** A computed column is named by its expression, and those nest, so their length needs a bound. */
 const NAME_LENGTH = 200;
 const PROPERTY_LENGTH = 2000;
-
-function nodesOf(node: PlanNode): PlanNode[] {
-  return [node, ...node.inputs.flatMap(nodesOf)];
-}
 
 function bounded(properties: Properties): Properties {
   const entries = Object.entries(properties).flatMap(([key, value]): [string, Properties[string]][] => {

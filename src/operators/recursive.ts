@@ -1,4 +1,4 @@
-import type { NodeId, PlanNode, RecursiveNode } from '../plan/physical.js';
+import { type NodeId, nodesOf, type PlanNode, type RecursiveNode } from '../plan/physical.js';
 import type { Context } from './context.js';
 import { type Input, Operator } from './operator.js';
 import { Spool } from './spool.js';
@@ -6,10 +6,6 @@ import { DONE, type Pause, type Step, WORKING } from './step.js';
 
 interface RecursiveState {
   readonly round: number;
-}
-
-function nodesOf(node: PlanNode): PlanNode[] {
-  return [node, ...node.inputs.flatMap(nodesOf)];
 }
 
 /**

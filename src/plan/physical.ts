@@ -181,3 +181,8 @@ export interface Plan {
   readonly root: PlanNode;
   readonly budgets: Budgets;
 }
+
+/** A node and all below it, in pre-order. */
+export function nodesOf(node: PlanNode): PlanNode[] {
+  return [node, ...node.inputs.flatMap(nodesOf)];
+}

@@ -1,16 +1,7 @@
-import { type Expression, isVolatile, TRUE } from '../../expressions/expression.js';
-import { castName } from '../../functions/casts.js';
+import { isVolatile, TRUE } from '../../expressions/expression.js';
 import type { PlanNode } from '../../plan/physical.js';
-import { isWhole } from '../../types/sql-type.js';
-import { cannotFail } from '../predicates.js';
+import { columnIn } from '../widening.js';
 import type { Lowerer } from './lowered.js';
-
-/** The column that an expression is, perhaps widened to a larger integer type. */
-function columnIn(expression: Expression): number | undefined {
-  if (expression.kind === 'column') return expression.column;
-  const widens = expression.kind === 'call' && expression.name === castName(expression.type) && cannotFail(expression);
-  return widens && isWhole(expression.args[0].type) ? columnIn(expression.args[0]) : undefined;
-}
 
 /** Where a node's column is in its first input, if each of its rows comes from one row there, whatever the others are. */
 function sourceOf(node: PlanNode, position: number): number | undefined {

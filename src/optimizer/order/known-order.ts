@@ -1,13 +1,13 @@
 import { conjuncts, type Expression, isVolatile } from '../../expressions/expression.js';
-import { castName } from '../../functions/casts.js';
 import { type Computed, newId, type Ordering } from '../../plan/attribute.js';
 import { type AscendingKey, type Logical, type LogicalOf, outputOf } from '../../plan/logical.js';
 import { expressionsOf, inputsOf, perNode } from '../../plan/traverse.js';
 import { sortKeysOf } from '../../plan/window.js';
 import { longestRuns } from '../../storage/table-order.js';
-import { type TypeName, TYPES } from '../../types/sql-type.js';
+import { TYPES } from '../../types/sql-type.js';
 import { keysOfJoin } from '../join-keys.js';
 import { comparedColumn } from '../predicates.js';
+import { columnIn } from '../widening.js';
 
 interface Key {
   readonly id: number;
@@ -45,22 +45,6 @@ interface KnownOrder {
 }
 
 const UNKNOWN: KnownOrder = { orders: [], stored: new Map(), constants: [], originals: new Map() };
-
-/** Casts that never fail, and keep both order and equality. */
-const WIDENINGS: Partial<Record<TypeName, readonly TypeName[]>> = {
-  smallint: ['integer', 'bigint', 'numeric'],
-  integer: ['bigint', 'numeric'],
-  bigint: ['numeric'],
-  varchar: ['text'],
-};
-
-/** The column that an expression is, perhaps widened. */
-function columnIn(expression: Expression): number | undefined {
-  if (expression.kind === 'column') return expression.column;
-  if (expression.kind !== 'call' || expression.name !== castName(expression.type)) return undefined;
-  const [arg] = expression.args;
-  return WIDENINGS[arg.type]?.includes(expression.type) ? columnIn(arg) : undefined;
-}
 
 function ordersOf(stored: KnownOrder['stored'], descending = false): Order[] {
   return [...stored].map(([id, { longestRun }]) => ({ keys: [{ id, descending }], unique: longestRun === 1 }));
