@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { BlobStore } from '../src/storage/blob-store.js';
-import { STAGING_FOLDER } from '../src/tables/staged-file.js';
+import { STAGING_FOLDER } from '../src/tables/environment.js';
 import { DiskBlobStore } from './disk/disk-blob-store.js';
 
 export function isS3(data: string): boolean {

@@ -1,6 +1,6 @@
 import { spillFolder, SPILLS_FOLDER } from '../operators/spills/spills.js';
 import type { BlobStore } from '../storage/blob-store.js';
-import { STAGING_FOLDER } from '../tables/staged-file.js';
+import { STAGING_FOLDER } from '../tables/environment.js';
 import { LIMITS } from '../types/limits.js';
 import type { StateStore } from './state-store.js';
 

@@ -1,11 +1,13 @@
 import { literalValue } from '../expressions/expression.js';
 import type { Bound, ScanNode } from '../plan/physical.js';
 import { all, type Eventually, whenReady } from '../storage/cache.js';
+import { livePositions } from '../storage/delete-vector.js';
+import { withRowIds } from '../storage/row-ids.js';
 import { readColumn } from '../storage/segment-reader.js';
 import { requireTable } from '../storage/snapshot.js';
-import type { Segment } from '../storage/table.js';
+import { liveRows, type Segment, type Table } from '../storage/table.js';
 import { asNumber, compareValues, TYPES } from '../types/sql-type.js';
-import { type Batch, batchOf, gatherBatch, sliceBatch } from '../vector/batch.js';
+import { type Batch, batchOf, gatherBatch, sliceColumn } from '../vector/batch.js';
 import { rowNumbers } from '../vector/column.js';
 import { type ChunkPosition, ChunkSource, START } from './chunk-source.js';
 import type { Sieve } from './sieve.js';
@@ -41,6 +43,11 @@ interface Pruned {
   readonly bytes: number;
 }
 
+/** Its columns have the deleted rows too, and `live` has the positions of the others. */
+interface Chunk extends Batch {
+  readonly live?: Int32Array;
+}
+
 /** A node belongs to one snapshot, so its segments are worked out once. */
 const prunedByNode = new WeakMap<ScanNode, Pruned>();
 
@@ -50,25 +57,29 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
   protected readonly sizesAreExact = true;
   private readonly keyRanges: { readonly position: number; readonly keys: KeyRange }[] = [];
 
+  protected get table(): Table {
+    const table = requireTable(this.context.snapshot, this.node.table);
+    return this.node.rowIds ? withRowIds(table) : table;
+  }
+
   protected get pruned(): Pruned {
     const { node } = this;
     let pruned = prunedByNode.get(node);
     if (!pruned) {
-      const table = requireTable(this.context.snapshot, node.table);
-      const segments = table.segments.filter((segment) => node.bounds.every((bound) => mayPass(segment, bound)));
+      const segments = this.table.segments.filter((segment) => node.bounds.every((bound) => mayPass(segment, bound)));
       if (node.backward) segments.reverse();
       const ranges = segments.flatMap(({ columns }) =>
         node.columns.flatMap((position) => Object.values(columns[position].buffers)),
       );
       const bytes = ranges.reduce((sum, [, length]) => sum + length, 0);
-      prunedByNode.set(node, (pruned = { segments, sizes: segments.map((segment) => segment.rows), bytes }));
+      prunedByNode.set(node, (pruned = { segments, sizes: segments.map(liveRows), bytes }));
     }
     return pruned;
   }
 
   /** For EXPLAIN: how many segments the table has, and the chunks that neither bounds nor joins rule out. */
   get coverage(): { readonly segments: number; readonly chunks: readonly number[] } {
-    const segments = requireTable(this.context.snapshot, this.node.table).segments.length;
+    const segments = this.table.segments.length;
     return { segments, chunks: [...this.pruned.segments.keys()].filter((chunk) => !this.isIdle(chunk)) };
   }
 
@@ -90,18 +101,29 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     return this.pruned.sizes;
   }
 
-  protected override rowsOf(chunk: Batch, start: number, end: number): Batch {
-    if (!this.node.backward) return super.rowsOf(chunk, start, end);
-    const rows = sliceBatch(chunk, chunk.length - end, chunk.length - start);
-    return gatherBatch(rows, rowNumbers(rows.length).toReversed());
+  protected override rowsOf(chunk: Chunk, start: number, end: number): Batch {
+    const { backward } = this.node;
+    if (!backward && !chunk.live) return super.rowsOf(chunk, start, end);
+    const live = chunk.live ?? rowNumbers(chunk.length);
+    const rows = backward
+      ? live.subarray(chunk.length - end, chunk.length - start).toReversed()
+      : live.subarray(start, end);
+    if (backward || rows[rows.length - 1] - rows[0] >= rows.length) return gatherBatch(chunk, rows);
+    const columns = chunk.columns.map((column) => sliceColumn(column, rows[0], rows[0] + rows.length));
+    return batchOf(columns, rows.length);
   }
 
-  protected loadChunk(chunk: number): Eventually<Batch> {
+  protected loadChunk(chunk: number): Eventually<Chunk> {
     const { blobs, cache } = this.context;
     // Later queries can use what a task read, unless the scan is so large that it would only empty the cache.
     const keep = !this.isInTask || this.pruned.bytes <= cache.maxBytes;
     const segment = this.pruned.segments[chunk];
     const columns = all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position, keep)));
-    return whenReady(columns, (loaded) => batchOf(loaded, segment.rows));
+    if (!segment.deleted) return whenReady(columns, (loaded) => batchOf(loaded, segment.rows));
+    const findLive = () => Promise.resolve({ value: livePositions(segment), bytes: segment.rows * 4 });
+    const key = `live/${segment.rows}/${segment.deleted.rows}`;
+    return whenReady(columns, (loaded) =>
+      whenReady(cache.obtain(key, findLive, keep), (live) => ({ ...batchOf(loaded, live.length), live })),
+    );
   }
 }

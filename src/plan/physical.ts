@@ -36,6 +36,8 @@ export interface ScanNode extends Node<'Scan'> {
   readonly table: string;
   readonly columns: readonly number[];
   readonly bounds: readonly Bound[];
+  /** Whether the table has a last column of row ids. */
+  readonly rowIds?: true;
   /** From the last row to the first. */
   readonly backward?: true;
   /** An ascending column of the table, whose equal values stay in one morsel. */

@@ -140,6 +140,7 @@ export class Execution {
       return performTask(task, { ...this.context, abandoned });
     const query = {
       snapshot: snapshot.number,
+      uncommitted: snapshot.uncommitted,
       budgets,
       spillFolder: spills.folder,
       heldSpills: spills.held,

@@ -6,6 +6,8 @@ import type { Budgets } from '../plan/budgets.js';
 import type { BlobStore } from '../storage/blob-store.js';
 import type { Cache } from '../storage/cache.js';
 import type { Catalog } from '../storage/catalog.js';
+import type { Change } from '../storage/changes.js';
+import { applyChanges } from '../storage/snapshot.js';
 import { decodeBatch, encodeBatch } from '../vector/batch-codec.js';
 import { type Measures, Meter } from './meter.js';
 import type { Answer } from './threads.js';
@@ -20,6 +22,7 @@ export interface ThreadResources {
 /** What another thread must be told to rebuild a query's operators. */
 export interface QueryReference {
   readonly snapshot: number;
+  readonly uncommitted?: readonly Change[];
   readonly budgets: Budgets;
   readonly spillFolder: string;
   readonly heldSpills?: Map<string, Uint8Array>;
@@ -48,8 +51,9 @@ function taskContext(owner: TaskOwner): Context {
 
 export async function contextFor(query: QueryReference, { blobs, catalog, cache }: ThreadResources): Promise<Context> {
   const spills = new Spills(blobs, query.spillFolder, query.heldSpills);
+  const committed = await catalog.at(query.snapshot);
   return taskContext({
-    snapshot: await catalog.at(query.snapshot),
+    snapshot: query.uncommitted ? applyChanges(committed, query.uncommitted) : committed,
     budgets: query.budgets,
     abandoned: query.abandoned,
     blobs,

@@ -4,7 +4,8 @@ import { DogearError, hasCode } from '../types/errors.js';
 import type { BlobStore } from './blob-store.js';
 import type { Eventually } from './cache.js';
 import { claimRecord, damaged, encodeRecord, readRecord } from './records.js';
-import { applyChanges, type Change, EMPTY_SNAPSHOT, type Snapshot } from './snapshot.js';
+import type { Change } from './changes.js';
+import { applyChanges, EMPTY_SNAPSHOT, type Snapshot } from './snapshot.js';
 import type { Table } from './table.js';
 import type { View } from './view.js';
 

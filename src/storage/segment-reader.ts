@@ -1,5 +1,16 @@
+import { TYPES } from '../types/sql-type.js';
+import { gatherColumn } from '../vector/batch.js';
 import { textToWide } from '../vector/batch-codec.js';
-import { type Column, columnBytes, floatColumn, intColumn, textColumn } from '../vector/column.js';
+import {
+  type Column,
+  columnBytes,
+  columnOf,
+  floatColumn,
+  intColumn,
+  narrowColumn,
+  rowNumbers,
+  textColumn,
+} from '../vector/column.js';
 import { asBuffer, TextEntries } from '../vector/text-entries.js';
 import { fromInt64, unpackBits } from './arrow-buffers.js';
 import { type BlobStore, type ByteRange, readChecked } from './blob-store.js';
@@ -35,10 +46,24 @@ function decode(chunk: ColumnChunk, rows: number, buffers: Partial<Record<Buffer
       const column = textColumn(entries, nulls, buffers.values && new Int32Array(buffer, byteOffset, rows));
       return chunk.encoding === 'utf8' ? column : textToWide(column);
     }
+    case 'constant': {
+      const { type, text } = chunk.constant as NonNullable<ColumnChunk['constant']>;
+      return gatherColumn(columnOf(type, [text === null ? null : TYPES[type].parse(text)]), new Int32Array(rows));
+    }
+    case 'counting': {
+      const first = Number(chunk.min);
+      return narrowColumn(new Float64Array(rowNumbers(rows)).map((row) => first + row));
+    }
   }
 }
 
-/** One column of a segment. Only that column's bytes are read, and each buffer is checked. */
+/** A column's position in the table can change, but not where it lies in the file. */
+function cacheKey({ id, rows }: Segment, { buffers, constant, min }: ColumnChunk): string {
+  const place = buffers.values ?? buffers.offsets;
+  return place ? `${id}/${place[0]}` : JSON.stringify([rows, constant ?? min]);
+}
+
+/** One column of a segment, with its deleted rows. Only that column's bytes are read, and each buffer is checked. */
 export function readColumn(
   blobs: BlobStore,
   cache: Cache,
@@ -46,6 +71,7 @@ export function readColumn(
   position: number,
   keep: boolean,
 ): Eventually<Column> {
+  const chunk = segment.columns[position];
   const load = async () => {
     const { inline } = segment;
     const key = segmentKey(segment.id);
@@ -55,7 +81,6 @@ export function readColumn(
         : Promise.resolve(
             new Uint8Array(Buffer.from(inline, 'base64').subarray(range.offset, range.offset + range.length)),
           );
-    const chunk = segment.columns[position];
     const wanted = Object.entries(chunk.buffers).sort(([, a], [, b]) => a[0] - b[0] || a[1] - b[1]);
     const parts = await readChecked(
       read,
@@ -64,7 +89,10 @@ export function readColumn(
     if (!parts) throw damaged(key);
     const value = decode(chunk, segment.rows, Object.fromEntries(wanted.map(([name], at) => [name, parts[at]])));
     const stored = parts.reduce((bytes, part) => bytes + part.length, 0);
-    return { value, bytes: value.form === 'text' ? stored : columnBytes(value) + (value.nulls?.length ?? 0) };
+    return {
+      value,
+      bytes: value.form === 'text' && stored > 0 ? stored : columnBytes(value) + (value.nulls?.length ?? 0),
+    };
   };
-  return cache.obtain(`${segment.id}/${position}`, load, keep);
+  return cache.obtain(cacheKey(segment, chunk), load, keep);
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as arrow from '@uwdata/flechette';
 import { withoutPadding } from '../types/character.js';
-import { type TypeName, TYPES } from '../types/sql-type.js';
+import { type TypeName, TYPES, type Value } from '../types/sql-type.js';
 import { type Batch, batchOf } from '../vector/batch.js';
 import { wideToText } from '../vector/batch-codec.js';
 import { type Column, columnOf, rowNumbers, type TextColumn, valueAt } from '../vector/column.js';
@@ -73,6 +73,19 @@ function statistics(column: Column, { codes, values: held }: Dictionary, type: T
   };
   const sorted = nulls === 0 && !key ? ascendingRuns(codes, order) : undefined;
   return { nulls, distinct, min: bound(0), max: bound(distinct - 1), sorted };
+}
+
+/** The chunk that gives one row a value without storing it. */
+export function constantChunk(type: TypeName, value: Value | null): ColumnChunk {
+  const column = columnOf(type, [value]);
+  const constant = { type, text: value === null ? null : TYPES[type].format(value) };
+  return {
+    encoding: 'constant',
+    constant,
+    buffers: {},
+    ...statistics(column, dictionaryOf(column), type),
+    sorted: undefined,
+  };
 }
 
 type ArrowValues = ConstructorParameters<typeof arrow.Batch>[0]['values'];

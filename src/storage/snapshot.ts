@@ -1,5 +1,6 @@
 import { quoted, sqlError } from '../types/errors.js';
-import type { Segment, Table } from './table.js';
+import { alterTable, type Change, changeRows } from './changes.js';
+import type { Table } from './table.js';
 import type { View } from './view.js';
 
 /** Every table and view as of one commit. No name is that of both. */
@@ -7,14 +8,9 @@ export interface Snapshot {
   readonly number: number;
   readonly tables: ReadonlyMap<string, Table>;
   readonly views: ReadonlyMap<string, View>;
+  /** In a write that is being prepared: what it has changed since that commit. */
+  readonly uncommitted?: readonly Change[];
 }
-
-export type Change =
-  | { readonly kind: 'create'; readonly table: Table }
-  /** Makes a view, or replaces it. */
-  | { readonly kind: 'view'; readonly view: View }
-  | { readonly kind: 'drop'; readonly name: string }
-  | { readonly kind: 'append' | 'replace'; readonly name: string; readonly segments: readonly Segment[] };
 
 export const EMPTY_SNAPSHOT: Snapshot = { number: 0, tables: new Map(), views: new Map() };
 
@@ -42,7 +38,7 @@ export function applyChanges(snapshot: Snapshot, changes: readonly Change[], num
   const views = new Map(snapshot.views);
   for (const change of changes) {
     if (change.kind === 'create') {
-      tables.set(change.table.name, change.table);
+      tables.set(change.definition.name, { ...change.definition, segments: [] });
     } else if (change.kind === 'view') {
       views.set(change.view.name, change.view);
     } else if (change.kind === 'drop') {
@@ -50,8 +46,9 @@ export function applyChanges(snapshot: Snapshot, changes: readonly Change[], num
       tables.delete(change.name);
     } else {
       const table = requireTable({ number, tables, views }, change.name);
-      const segments = change.kind === 'append' ? table.segments.concat(change.segments) : change.segments;
-      tables.set(table.name, { ...table, segments, source: table.source && { ...table.source, edited: true } });
+      const changed = change.kind === 'rows' ? changeRows(table, change) : alterTable(table, change);
+      if (changed.name !== table.name) tables.delete(table.name);
+      tables.set(changed.name, changed);
     }
   }
   return { number, tables, views };

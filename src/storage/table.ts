@@ -1,5 +1,7 @@
-import type { SqlType } from '../types/sql-type.js';
+import type { SqlType, TypeName } from '../types/sql-type.js';
 import type { CheckedRange } from './blob-store.js';
+import type { Index, KeyFile } from './indexes/definition.js';
+import type { Partitioning } from './partitions/definition.js';
 
 // These shapes are stored in commits and summaries: see docs/formats.md before changing them.
 
@@ -9,7 +11,9 @@ export interface TableColumn {
   readonly notNull?: boolean;
 }
 
-export type Encoding = 'bits' | 'int16' | 'int32' | 'int64' | 'float32' | 'float64' | 'utf8' | 'digits';
+/** The last two have no buffers: one value for every row, and whole numbers from the minimum on. */
+export type Encoding =
+  'bits' | 'int16' | 'int32' | 'int64' | 'float32' | 'float64' | 'utf8' | 'digits' | 'constant' | 'counting';
 
 export type BufferName = 'validity' | 'values' | 'offsets' | 'text' | 'scales';
 
@@ -19,11 +23,12 @@ export interface Runs {
   readonly longestRun: number;
 }
 
-/** Where one column of a segment lies in its file, and what is known of its values. */
+/** Where one column of a segment lies in its file, and what is known of its values, the deleted ones included. */
 export interface ColumnChunk {
   readonly encoding: Encoding;
   /** Of an int64 that holds a numeric. */
   readonly scale?: number;
+  readonly constant?: { readonly type: TypeName; readonly text: string | null };
   readonly buffers: Readonly<Partial<Record<BufferName, CheckedRange>>>;
   readonly nulls: number;
   readonly distinct: number;
@@ -36,8 +41,16 @@ export interface ColumnChunk {
 
 export interface Segment {
   readonly id: string;
+  /** The deleted ones included. */
   readonly rows: number;
+  /** One for each column that the table has now. */
   readonly columns: readonly ColumnChunk[];
+  /** `rows` is a `RowSet`. */
+  readonly deleted?: { readonly count: number; readonly rows: string };
+  /** The id of its partition at the lowest level. */
+  readonly partition?: number;
+  /** By the id of the index. */
+  readonly keyFiles?: Readonly<Record<string, KeyFile>>;
   /** The whole file in base64, if it is small enough to live in its commit. */
   readonly inline?: string;
 }
@@ -49,19 +62,49 @@ export interface TableSource {
   readonly edited?: boolean;
 }
 
-export interface Table {
+export interface TableDefinition {
   /** Tells the table from an earlier or later one of the same name. */
   readonly id: string;
   readonly name: string;
   readonly columns: readonly TableColumn[];
-  readonly segments: readonly Segment[];
+  readonly indexes: readonly Index[];
+  /** The id of the index in whose order the rows are kept. */
+  readonly clusteredBy?: string;
+  readonly partitioning?: Partitioning;
   readonly source?: TableSource;
 }
 
+export interface Table extends TableDefinition {
+  readonly segments: readonly Segment[];
+}
+
+export function definitionOf(table: Table): TableDefinition {
+  const definition: TableDefinition & { segments?: unknown } = { ...table };
+  delete definition.segments;
+  return definition;
+}
+
+/** Whether rows written for the one fit the other. A change of rows keeps the objects of the definition. */
+export function isDefinedAlike(a: TableDefinition | undefined, b: TableDefinition | undefined): boolean {
+  return (['id', 'columns', 'indexes', 'clusteredBy', 'partitioning'] as const).every((key) => a?.[key] === b?.[key]);
+}
+
+export function liveRows({ rows, deleted }: Segment): number {
+  return rows - (deleted?.count ?? 0);
+}
+
 export function rowCount(table: Pick<Table, 'segments'>): number {
-  return table.segments.reduce((rows, segment) => rows + segment.rows, 0);
+  return table.segments.reduce((rows, segment) => rows + liveRows(segment), 0);
 }
 
 export function segmentKey(id: string): string {
   return `segments/${id}.arrow`;
+}
+
+/** The keys of a segment's blobs. */
+export function filesOf({ id, inline, keyFiles = {} }: Segment): string[] {
+  return [
+    ...(inline === undefined ? [segmentKey(id)] : []),
+    ...Object.values(keyFiles).flatMap(({ key }) => key ?? []),
+  ];
 }

@@ -1,13 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import type { BlobStore } from '../storage/blob-store.js';
-import { writeSegment } from '../storage/segment-writer.js';
-import { applyChanges, relationsOf, type Change, dependentsOf, type Snapshot } from '../storage/snapshot.js';
-import { type Segment, segmentKey, type Table, type TableColumn, type TableSource } from '../storage/table.js';
+import type { Change } from '../storage/changes.js';
+import { applyChanges, dependentsOf, relationsOf, requireTable, type Snapshot } from '../storage/snapshot.js';
+import {
+  filesOf,
+  isDefinedAlike,
+  type Segment,
+  type Table,
+  type TableColumn,
+  type TableDefinition,
+} from '../storage/table.js';
 import type { View } from '../storage/view.js';
 import { limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 import { checkedText } from '../types/text.js';
-import type { Batch } from '../vector/batch.js';
 
 /** SQL cuts a longer name short, so a table or column with one could never be queried. */
 export function checkName(name: string): void {
@@ -22,13 +28,6 @@ export function checkRelation(name: string, columns: readonly TableColumn[]): vo
   [name, ...names].forEach(checkName);
   const twice = names.find((column, at) => names.indexOf(column) !== at);
   if (twice !== undefined) throw sqlError('duplicate_column', `column ${quoted(twice)} specified more than once`);
-}
-
-export function notNullViolation(table: string, column: string) {
-  return sqlError(
-    'not_null_violation',
-    `null value in column ${quoted(column)} of relation ${quoted(table)} violates not-null constraint`,
-  );
 }
 
 /** The changes of one write before they are committed, and what they assume of the snapshot that they started from. */
@@ -46,11 +45,11 @@ export class Draft {
     this.snapshot = base;
   }
 
-  /** Looks a table up, and assumes that it is not created or dropped meanwhile; with `rows`, nor written to. */
+  /** Looks a table up, and assumes that it is not created, altered or dropped meanwhile; with `rows`, nor written to. */
   table(name: string, depends: 'identity' | 'rows' = 'identity'): Table | undefined {
     const seen = this.base.tables.get(name);
     this.assumptions.push(({ tables }) =>
-      depends === 'rows' ? tables.get(name) === seen : tables.get(name)?.id === seen?.id,
+      depends === 'rows' ? tables.get(name) === seen : isDefinedAlike(tables.get(name), seen),
     );
     return this.snapshot.tables.get(name);
   }
@@ -87,18 +86,19 @@ export class Draft {
 
   apply(change: Change): void {
     this.changes.push(change);
-    this.snapshot = applyChanges(this.snapshot, [change]);
+    this.snapshot = { ...applyChanges(this.snapshot, [change]), uncommitted: [...this.changes] };
   }
 
-  create(name: string, columns: readonly TableColumn[], segments: readonly Segment[] = [], source?: TableSource): void {
-    checkRelation(name, columns);
-    this.apply({ kind: 'create', table: { id: randomUUID(), name, columns, segments, source } });
+  /** Makes an empty table. */
+  create(definition: Omit<TableDefinition, 'id'>): Table {
+    checkRelation(definition.name, definition.columns);
+    this.apply({ kind: 'create', definition: { ...definition, id: randomUUID() } });
+    return requireTable(this.snapshot, definition.name);
   }
 
-  async writeSegment(columns: readonly TableColumn[], rows: Batch): Promise<Segment> {
-    const segment = await writeSegment(this.blobs, columns, rows);
-    if (segment.inline === undefined) this.files.push(segmentKey(segment.id));
-    return segment;
+  /** Takes charge of the files of new segments. */
+  own(segments: readonly Segment[]): void {
+    for (const segment of segments) this.files.push(...filesOf(segment));
   }
 
   /** Removes the files of a draft that will certainly not be committed. */

@@ -1,5 +1,6 @@
 import type { Budgets } from '../plan/budgets.js';
 import type { Runtime } from '../runtime/execution.js';
+import { ROW_IDS_PER_SEGMENT } from '../storage/row-ids.js';
 import type { Committer } from './committer.js';
 
 /** What writes need. */
@@ -13,5 +14,8 @@ export interface WriteEnvironment {
   readonly mustStop?: () => boolean;
 }
 
-export const SEGMENT_ROWS = 65_536;
+/** For the scratch files of writes in progress. */
+export const STAGING_FOLDER = 'staging';
+
+export const SEGMENT_ROWS = ROW_IDS_PER_SEGMENT;
 export const SEGMENT_BYTES = 16 * 2 ** 20;

@@ -1,13 +1,16 @@
 import { convertCells } from '../formats/convert-cells.js';
 import { fileError } from '../formats/csv-reader.js';
-import type { Segment, TableColumn } from '../storage/table.js';
+import { requireTable } from '../storage/snapshot.js';
+import { definitionOf, type TableColumn } from '../storage/table.js';
 import { type DogearError, quoted } from '../types/errors.js';
 import { batchOf } from '../vector/batch.js';
 import type { Committed } from './committer.js';
 import { checkKeepsViews, checkNotView } from './definitions.js';
-import { checkName, type Draft, notNullViolation } from './draft.js';
+import { checkName, type Draft } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
+import { PendingChanges } from './pending-changes.js';
 import { StagedFile } from './staged-file.js';
+import { notNullViolation } from './write-rows.js';
 
 export interface LoadRequest {
   readonly table: string;
@@ -35,9 +38,9 @@ function matchColumns(columns: readonly TableColumn[], { names, headerLine }: St
   return places;
 }
 
-async function writeSegments(draft: Draft, table: string, columns: readonly TableColumn[], file: StagedFile) {
+async function insertFile(pending: PendingChanges, file: StagedFile): Promise<void> {
+  const { name: table, columns } = pending.table;
   const places = matchColumns(columns, file);
-  const segments: Segment[] = [];
   for await (const { cells, lines } of file.pieces()) {
     const converted = columns.map(({ name, type, notNull }, at) => {
       const fail = ({ message, details }: DogearError, row: number): never => {
@@ -47,9 +50,8 @@ async function writeSegments(draft: Draft, table: string, columns: readonly Tabl
       const firstNull = notNull ? (column.nulls?.indexOf(1) ?? -1) : -1;
       return firstNull < 0 ? column : fail(notNullViolation(table, name), firstNull);
     });
-    segments.push(await draft.writeSegment(columns, batchOf(converted, lines.length)));
+    await pending.insert(batchOf(converted, lines.length));
   }
-  return segments;
 }
 
 /** Loads a CSV file as one commit, in bounded memory. A table that does not exist is created from the file. */
@@ -72,10 +74,15 @@ export async function loadCsv(environment: WriteEnvironment, request: LoadReques
       const columns =
         table?.columns ?? file.names.map((column, at) => ({ name: column, type: { name: file.inferences[at].type } }));
       if (mode === 'recreate') checkKeepsViews(draft, name, columns);
-      const segments = await writeSegments(draft, name, columns, file);
-      if (table) draft.apply({ kind: mode === 'replace' ? 'replace' : 'append', name, segments });
-      else draft.create(name, columns, segments, mode === 'recreate' ? { sha256: file.sha256 } : undefined);
-      return { rows: segments.reduce((rows, segment) => rows + segment.rows, 0), columns };
+      const pending = new PendingChanges(environment, draft, table ?? draft.create({ name, columns, indexes: [] }));
+      if (mode === 'replace') pending.deleteAll();
+      await insertFile(pending, file);
+      const rows = await pending.apply();
+      if (mode === 'recreate') {
+        const definition = { ...definitionOf(requireTable(draft.snapshot, name)), source: { sha256: file.sha256 } };
+        draft.apply({ kind: 'alter', name, definition });
+      }
+      return { rows, columns };
     };
     const fingerprint = JSON.stringify([name, mode, file.sha256]);
     return await environment.committer.write(prepare, key === undefined ? undefined : { key, fingerprint });

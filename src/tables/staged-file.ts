@@ -11,9 +11,7 @@ import { decodeBatch, encodeBatch } from '../vector/batch-codec.js';
 import { floatColumn, nullsOrNone, type TextColumn, textColumn } from '../vector/column.js';
 import { withRoom } from '../vector/column-builder.js';
 import { TextBuilder } from '../vector/text-entries.js';
-import { SEGMENT_BYTES } from './environment.js';
-
-export const STAGING_FOLDER = 'staging';
+import { SEGMENT_BYTES, STAGING_FOLDER } from './environment.js';
 
 /** One segment's cells as text, and the line of each row. */
 export interface Piece {

@@ -22,7 +22,7 @@ const latest = async () => (await Catalog.open(blobs)).latest();
 /** Creates a table, with its name as the idempotency key. */
 function create(committer, name) {
   const prepare = async (draft) => {
-    draft.create(name, []);
+    draft.create({ name, columns: [], indexes: [] });
     return { name };
   };
   return committer.write(prepare, { key: name, fingerprint: '' });
@@ -99,7 +99,7 @@ test.each([
   const committer = await openCommitter();
   const put = blobs.putIfAbsent.bind(blobs);
   vi.spyOn(blobs, 'putIfAbsent').mockImplementationOnce((...args) => put(...args).then(answer));
-  await committer.write(async (draft) => ({ done: draft.create('t0', []) }));
+  await committer.write(async (draft) => ({ done: draft.create({ name: 't0', columns: [], indexes: [] }) }));
   expect((await latest()).number).toBe(1);
 });
 

@@ -1,4 +1,4 @@
-import { requireTable } from '../../storage/snapshot.js';
+import { livePositions } from '../../storage/delete-vector.js';
 import type { ColumnChunk, Runs } from '../../storage/table.js';
 import { compareEnds } from '../../storage/table-order.js';
 import type { Batch } from '../../vector/batch.js';
@@ -32,7 +32,7 @@ export class AlignedScan extends Scan {
 
   private findStarts(): Starts {
     const { keyChunks: chunks, node } = this;
-    const { type } = requireTable(this.context.snapshot, node.table).columns[node.alignedOn as number];
+    const { type } = this.table.columns[node.alignedOn as number];
     const { sizes } = this.pruned;
     const segments = [0];
     sizes.forEach((size, at) => segments.push(segments[at] + size));
@@ -40,7 +40,9 @@ export class AlignedScan extends Scan {
     for (let at = sizes.length - 1; at > 0; at--) {
       if (compareEnds(chunks[at - 1], chunks[at], type.name) !== 0) continue;
       const { firstRun } = chunks[at].sorted as Runs;
-      morsels[at] = firstRun < sizes[at] ? segments[at] + firstRun : morsels[at + 1];
+      const segment = this.pruned.segments[at];
+      const liveInRun = segment.deleted ? livePositions(segment, firstRun).length : firstRun;
+      morsels[at] = firstRun < segment.rows ? segments[at] + liveInRun : morsels[at + 1];
     }
     return { segments, morsels };
   }

@@ -4,6 +4,7 @@ import { type Logical, type LogicalOf, outputIds, outputOf, type Query } from '.
 import type { Bound, PlanNode } from '../../plan/physical.js';
 import { planTooLarge } from '../../plan/traverse.js';
 import { sortKeysOf } from '../../plan/window.js';
+import { hasRowIds } from '../../storage/row-ids.js';
 import { LIMITS } from '../../types/limits.js';
 import { scanBounds } from '../scan-bounds.js';
 import { lowerJoin } from './lower-join.js';
@@ -122,7 +123,13 @@ class Lowering implements Lowerer {
     const { table, columns, backward } = scan;
     const positions = [...columns.keys()].filter((position) => needed.has(columns[position].id));
     const types = positions.map((position) => columns[position].type);
-    const source = { table: table.name, columns: positions, bounds, ...(backward && { backward }) };
+    const source = {
+      table: table.name,
+      columns: positions,
+      bounds,
+      ...(backward && { backward }),
+      ...(hasRowIds(table) && { rowIds: true as const }),
+    };
     return {
       node: { kind: 'Scan', id: this.newNodeId(), types, inputs: [], ...source },
       ids: positions.map((position) => columns[position].id),

@@ -1,0 +1,70 @@
+import { type RowSet, withDeleted } from './delete-vector.js';
+import { type ColumnChunk, liveRows, type Segment, type Table, type TableDefinition } from './table.js';
+import type { View } from './view.js';
+
+// These shapes are stored in commits: see docs/formats.md before changing them.
+
+export interface RowsChange {
+  readonly kind: 'rows';
+  readonly name: string;
+  readonly added?: readonly Segment[];
+  /** The added segments go before the one with this id, which may be a removed one, or else last. */
+  readonly before?: string;
+  /** Ids of segments. */
+  readonly removed?: readonly string[];
+  /** By the id of the segment, rows that were live until now. */
+  readonly deleted?: Readonly<Record<string, RowSet>>;
+  /** The table has the same rows as before, in other segments. */
+  readonly rearranges?: true;
+}
+
+export interface AlterChange {
+  readonly kind: 'alter';
+  /** The table's name until now. */
+  readonly name: string;
+  readonly definition: TableDefinition;
+  /** For each column of the definition: its position until now, or the constant chunk of one row that fills it. */
+  readonly columns?: readonly (number | ColumnChunk)[];
+  /** By the id of the segment. Key files are added to those that it has. */
+  readonly segments?: Readonly<Record<string, Pick<Segment, 'partition' | 'keyFiles'>>>;
+}
+
+export type Change =
+  | { readonly kind: 'create'; readonly definition: TableDefinition }
+  /** Makes a view, or replaces it. */
+  | { readonly kind: 'view'; readonly view: View }
+  | { readonly kind: 'drop'; readonly name: string }
+  | RowsChange
+  | AlterChange;
+
+/** A segment whose last row is deleted leaves the table. */
+export function changeRows(table: Table, { added = [], before, removed, deleted = {}, rearranges }: RowsChange): Table {
+  const place = before === undefined ? table.segments.length : table.segments.findIndex(({ id }) => id === before);
+  const gone = new Set(removed);
+  const segments = table.segments
+    .slice(0, place)
+    .concat(added, table.segments.slice(place))
+    .map((segment) => (Object.hasOwn(deleted, segment.id) ? withDeleted(segment, deleted[segment.id]) : segment))
+    .filter((segment) => !gone.has(segment.id) && liveRows(segment) > 0);
+  const source = table.source && (rearranges ? table.source : { ...table.source, edited: true });
+  return { ...table, segments, source };
+}
+
+export function alterTable(table: Table, { definition, columns, segments: patches = {} }: AlterChange): Table {
+  const segments = table.segments.map((segment): Segment => {
+    const patch = Object.hasOwn(patches, segment.id) ? patches[segment.id] : {};
+    const keyFiles = Object.entries({ ...segment.keyFiles, ...patch.keyFiles }).filter(([index]) =>
+      definition.indexes.some(({ id }) => id === index),
+    );
+    const chunks = columns?.map((source) =>
+      typeof source === 'number' ? segment.columns[source] : { ...source, nulls: source.nulls * segment.rows },
+    );
+    return {
+      ...segment,
+      ...patch,
+      columns: chunks ?? segment.columns,
+      keyFiles: keyFiles.length > 0 ? Object.fromEntries(keyFiles) : undefined,
+    };
+  });
+  return { ...definition, segments };
+}

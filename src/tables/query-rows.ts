@@ -1,0 +1,30 @@
+import { randomUUID } from 'node:crypto';
+import { Spills } from '../operators/spills/spills.js';
+import { planQuery } from '../optimizer/optimize.js';
+import type { Query } from '../plan/logical.js';
+import { Deadline } from '../runtime/deadline.js';
+import { Execution } from '../runtime/execution.js';
+import { DogearError } from '../types/errors.js';
+import type { Batch } from '../vector/batch.js';
+import type { Draft } from './draft.js';
+import { STAGING_FOLDER, type WriteEnvironment } from './environment.js';
+
+/** The rows of a query on the draft's snapshot, as that is when the first is asked for. */
+export async function* queryRows(environment: WriteEnvironment, draft: Draft, query: Query): AsyncGenerator<Batch> {
+  const { runtime, budgets, mustStop } = environment;
+  const spills = new Spills(runtime.blobs, `${STAGING_FOLDER}/${randomUUID()}`);
+  const execution = new Execution(runtime, { plan: planQuery(query, budgets), snapshot: draft.snapshot, spills });
+  const deadline = new Deadline(Infinity, mustStop);
+  try {
+    for (;;) {
+      const step = await execution.pull(deadline);
+      if (step.kind === 'paused') throw new DogearError('too_busy', 'the write was given up; nothing was written');
+      if (step.kind === 'done') return;
+      execution.root.take(step.length);
+      yield step;
+    }
+  } finally {
+    execution.close();
+    if (spills.touchedStore) await runtime.blobs.delete(spills.folder);
+  }
+}

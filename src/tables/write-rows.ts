@@ -1,0 +1,27 @@
+import type { ThreadResources } from '../runtime/task.js';
+import { writeSegment } from '../storage/segment-writer.js';
+import type { Segment, TableDefinition } from '../storage/table.js';
+import { quoted, sqlError } from '../types/errors.js';
+import { type Batch, sliceBatch } from '../vector/batch.js';
+
+export function notNullViolation(table: string, column: string) {
+  return sqlError(
+    'not_null_violation',
+    `null value in column ${quoted(column)} of relation ${quoted(table)} violates not-null constraint`,
+  );
+}
+
+/** Writes rows that have every column of the table as segments of at most `segmentRows`. Any thread can do so. */
+export async function writeRows(
+  { blobs }: ThreadResources,
+  table: TableDefinition,
+  rows: Batch,
+  segmentRows: number,
+): Promise<Segment[]> {
+  const violated = table.columns.find(({ notNull }, at) => notNull && rows.columns[at].nulls?.includes(1));
+  if (violated) throw notNullViolation(table.name, violated.name);
+  const segments: Segment[] = [];
+  for (let start = 0; start < rows.length; start += segmentRows)
+    segments.push(await writeSegment(blobs, table.columns, sliceBatch(rows, start, start + segmentRows)));
+  return segments;
+}
