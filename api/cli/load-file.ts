@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { rowCount } from '../../src/storage/table.js';
-import { loadCsv } from '../../src/tables/load.js';
+import { load } from '../../src/tables/load.js';
 import type { Service } from '../service.js';
 
 /** `Sales 2024.csv` becomes `sales_2024`, which SQL can name without quotes. */
@@ -29,6 +29,6 @@ export async function loadFile({ catalog, writes }: Service, file: string): Prom
   if (existing && (!existing.source || existing.source.edited)) {
     throw new Error(`table ${table} has rows that did not come from this file; drop it, or rename the file`);
   }
-  const { rows } = await loadCsv(writes, { table, mode: 'recreate', bytes: createReadStream(file) });
+  const { rows } = await load(writes, { table, format: 'csv', mode: 'recreate', bytes: createReadStream(file) });
   return { table, rows };
 }

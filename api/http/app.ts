@@ -7,6 +7,7 @@ import { DEFAULTS, type Service } from '../service.js';
 import { Admission } from './admission.js';
 import { admitAnonymous, type Role } from './anonymous.js';
 import { addExportRoutes } from './export-routes.js';
+import { addLoadRoute } from './load-route.js';
 import { keepToLoopback } from './loopback.js';
 import { answerMetrics, observeAdmission, observeRequests } from './metrics.js';
 import { addProbes, type Lifecycle } from './probes.js';
@@ -42,6 +43,7 @@ export function createApp(service: Service, options: AppOptions = {}): Express {
   app.use(admission.admit);
   addReadRoutes(app, service, publicUrl);
   addTableRoutes(app, service);
+  addLoadRoute(app, service);
   addExportRoutes(app, service);
   app.get('/openapi.yaml', async (_, response) => {
     response.type('application/yaml').send(await readFile(createRequire(import.meta.url).resolve('#openapi'), 'utf8'));

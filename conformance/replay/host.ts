@@ -8,7 +8,7 @@ import type { RowConsumer } from '../../src/cursors/reader.js';
 import { withUniqueNames } from '../../src/formats/result-format.js';
 import type { ResultColumn } from '../../src/plan/logical.js';
 import { Deadline } from '../../src/runtime/deadline.js';
-import { loadCsv } from '../../src/tables/load.js';
+import { load } from '../../src/tables/load.js';
 import { runStatements } from '../../src/tables/statements.js';
 import { DogearError } from '../../src/types/errors.js';
 import { define, Engine, type Row, rowsOf } from '../../test/support/engine.js';
@@ -62,7 +62,7 @@ async function answer(service: Service, engine: Engine, request: Request): Promi
     case 'load': {
       const { name, csv } = request.table;
       const bytes = 'file' in csv ? createReadStream(csv.file) : Readable.from([Buffer.from(csv.text)]);
-      await loadCsv(service.writes, { table: name, mode: 'append', bytes });
+      await load(service.writes, { table: name, format: 'csv', mode: 'append', bytes });
       return NO_RESULT;
     }
     case 'plain':

@@ -1,4 +1,3 @@
-import { createHash, randomUUID } from 'node:crypto';
 import { CsvReader, fileError } from '../formats/csv-reader.js';
 import { TypeInference } from '../formats/infer-type.js';
 import { Turn } from '../operators/step.js';
@@ -11,7 +10,7 @@ import { decodeBatch, encodeBatch } from '../vector/batch-codec.js';
 import { floatColumn, nullsOrNone, type TextColumn, textColumn } from '../vector/column.js';
 import { withRoom } from '../vector/column-builder.js';
 import { TextBuilder } from '../vector/text-entries.js';
-import { SEGMENT_BYTES, STAGING_FOLDER } from './environment.js';
+import { SEGMENT_BYTES } from './environment.js';
 
 /** One segment's cells as text, and the line of each row. */
 export interface Piece {
@@ -75,8 +74,6 @@ export class StagedFile {
   names: readonly string[] = [];
   headerLine = 0;
   inferences: readonly TypeInference[] = [];
-  sha256 = '';
-  private readonly folder = `${STAGING_FOLDER}/${randomUUID()}`;
   private readonly written: CheckedRange[] = [];
   /** Finished pieces that are not yet written. The last piece of the file stays here. */
   private readonly held: Batch[] = [];
@@ -85,16 +82,13 @@ export class StagedFile {
   constructor(
     private readonly blobs: BlobStore,
     private readonly segmentRows: number,
-    /** Called with the header, so that a file that cannot fit is refused before the rest is read. */
-    private readonly checkHeader: (file: StagedFile) => void,
+    private readonly folder: string,
   ) {}
 
   async read(source: AsyncIterable<Uint8Array>): Promise<void> {
     const reader = new CsvReader((cells, line) => this.addRecord(cells, line));
-    const hash = createHash('sha256');
     const turn = new Turn();
     for await (const bytes of source) {
-      hash.update(bytes);
       reader.push(bytes);
       for (const piece of this.held.splice(0)) {
         const encoded = encodeBatch(piece);
@@ -106,7 +100,6 @@ export class StagedFile {
     reader.end();
     if (this.headerLine === 0) throw fileError('the file is empty; it needs a header line', 1, 1);
     if (this.builder.rows > 0) this.finishPiece();
-    this.sha256 = hash.digest('hex');
   }
 
   private addRecord(cells: (string | null)[], line: number): void {
@@ -129,7 +122,6 @@ export class StagedFile {
     this.headerLine = line;
     this.inferences = cells.map(() => new TypeInference());
     this.builder = new PieceBuilder(cells.length);
-    this.checkHeader(this);
   }
 
   private finishPiece(): void {
@@ -147,9 +139,5 @@ export class StagedFile {
       yield toPiece(decodeBatch(parts[0]));
     }
     yield* this.held.map(toPiece);
-  }
-
-  async discard(): Promise<void> {
-    if (this.written.length > 0) await this.blobs.delete(this.folder);
   }
 }

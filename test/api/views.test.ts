@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { DiskBlobStore } from '../../persistence/disk/disk-blob-store.js';
 import { Catalog } from '../../src/storage/catalog.js';
 import { Committer } from '../../src/tables/committer.js';
-import { loadCsv } from '../../src/tables/load.js';
+import { load } from '../../src/tables/load.js';
 import { runStatements } from '../../src/tables/statements.js';
 import { range, rowsOf } from '../support/client.js';
 import { useInstances } from '../support/services.js';
@@ -68,7 +68,7 @@ describe('a view', () => {
   test('keeps the columns of a table that is made again from its file', async () => {
     const { writes } = dogear.instances[0].service;
     const recreate = (csv) =>
-      loadCsv(writes, { table: 'filed', mode: 'recreate', bytes: Readable.from([Buffer.from(csv)]) });
+      load(writes, { table: 'filed', format: 'csv', mode: 'recreate', bytes: Readable.from([Buffer.from(csv)]) });
     await recreate('a\n1\n');
     await write('CREATE VIEW over_file AS TABLE filed');
     await recreate('a,b\n2,3\n');
