@@ -45,7 +45,7 @@ export class Binding {
 
   constructor(
     public snapshot: Snapshot,
-    private readonly sql: string,
+    readonly sql: string,
     private readonly parameters: readonly Parameter[],
     readonly circumstances: Circumstances,
   ) {}

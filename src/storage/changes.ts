@@ -34,6 +34,8 @@ export type Change =
   /** Makes a view, or replaces it. */
   | { readonly kind: 'view'; readonly view: View }
   | { readonly kind: 'drop'; readonly name: string }
+  /** Sets the next numbers of some of a table's counters. */
+  | { readonly kind: 'count'; readonly name: string; readonly counters: NonNullable<Table['counters']> }
   | RowsChange
   | AlterChange;
 
@@ -66,5 +68,5 @@ export function alterTable(table: Table, { definition, columns, segments: patche
       keyFiles: keyFiles.length > 0 ? Object.fromEntries(keyFiles) : undefined,
     };
   });
-  return { ...definition, segments };
+  return { ...definition, segments, counters: table.counters };
 }

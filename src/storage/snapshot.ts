@@ -44,6 +44,9 @@ export function applyChanges(snapshot: Snapshot, changes: readonly Change[], num
     } else if (change.kind === 'drop') {
       views.delete(change.name);
       tables.delete(change.name);
+    } else if (change.kind === 'count') {
+      const table = requireTable({ number, tables, views }, change.name);
+      tables.set(table.name, { ...table, counters: { ...table.counters, ...change.counters } });
     } else {
       const table = requireTable({ number, tables, views }, change.name);
       const changed = change.kind === 'rows' ? changeRows(table, change) : alterTable(table, change);

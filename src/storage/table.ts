@@ -5,10 +5,32 @@ import type { Partitioning } from './partitions/definition.js';
 
 // These shapes are stored in commits and summaries: see docs/formats.md before changing them.
 
+/** Numbers the rows of a serial or identity column. Its numbers are bigints, as text. */
+export interface Counter {
+  readonly id: string;
+  /** That of PostgreSQL's sequence. */
+  readonly name: string;
+  /** Absent for a serial column. */
+  readonly identity?: 'always' | 'by default';
+  readonly start: string;
+  readonly increment: string;
+  readonly min: string;
+  readonly max: string;
+}
+
+export interface Check {
+  readonly name: string;
+  /** A condition on the table's columns, under their present names. */
+  readonly sql: string;
+}
+
 export interface TableColumn {
   readonly name: string;
   readonly type: SqlType;
   readonly notNull?: boolean;
+  /** An SQL expression. */
+  readonly default?: string;
+  readonly counter?: Counter;
 }
 
 /** The last two have no buffers: one value for every row, and whole numbers from the minimum on. */
@@ -68,6 +90,7 @@ export interface TableDefinition {
   readonly name: string;
   readonly columns: readonly TableColumn[];
   readonly indexes: readonly Index[];
+  readonly checks?: readonly Check[];
   /** The id of the index in whose order the rows are kept. */
   readonly clusteredBy?: string;
   readonly partitioning?: Partitioning;
@@ -76,17 +99,22 @@ export interface TableDefinition {
 
 export interface Table extends TableDefinition {
   readonly segments: readonly Segment[];
+  /** The next number of each counter that has left its start, by its id. */
+  readonly counters?: Readonly<Record<string, string>>;
 }
 
 export function definitionOf(table: Table): TableDefinition {
-  const definition: TableDefinition & { segments?: unknown } = { ...table };
+  const definition: TableDefinition & { segments?: unknown; counters?: unknown } = { ...table };
   delete definition.segments;
+  delete definition.counters;
   return definition;
 }
 
 /** Whether rows written for the one fit the other. A change of rows keeps the objects of the definition. */
 export function isDefinedAlike(a: TableDefinition | undefined, b: TableDefinition | undefined): boolean {
-  return (['id', 'columns', 'indexes', 'clusteredBy', 'partitioning'] as const).every((key) => a?.[key] === b?.[key]);
+  return (['id', 'columns', 'indexes', 'checks', 'clusteredBy', 'partitioning'] as const).every(
+    (key) => a?.[key] === b?.[key],
+  );
 }
 
 export function liveRows({ rows, deleted }: Segment): number {

@@ -66,12 +66,17 @@ export class Draft {
     return dependentsOf(this.snapshot, name).map((view) => view.name);
   }
 
-  /** Assumes that no table or view is created, replaced or dropped meanwhile. */
+  /** Assumes that no table or view is created, altered or dropped meanwhile. */
   assumeSameCatalog(): void {
-    this.assumeSame((snapshot) => relationsOf(snapshot).map((relation) => ('id' in relation ? relation.id : relation)));
+    this.assumeSame((snapshot) =>
+      relationsOf(snapshot).flatMap<unknown>((each) =>
+        'id' in each ? [each.name, each.columns, each.indexes, each.checks] : each,
+      ),
+    );
   }
 
-  private assumeSame(list: (snapshot: Snapshot) => readonly unknown[]): void {
+  /** Assumes that these items of the base stay the same. */
+  assumeSame(list: (snapshot: Snapshot) => readonly unknown[]): void {
     const seen = list(this.base);
     this.assumptions.push((latest) => {
       const found = list(latest);
