@@ -5,6 +5,7 @@ import { answerTask, type TaskMessage, type ThreadResources } from '../src/runti
 import type { Answer } from '../src/runtime/threads.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
+import { answerWriteRows, type WriteRowsMessage } from '../src/tables/write-rows-task.js';
 import { DogearError } from '../src/types/errors.js';
 
 // The entry of a worker thread.
@@ -39,10 +40,11 @@ async function answerPart(message: PartMessage, resources: ThreadResources) {
   return (await import('../src/exports/encode-part.js')).encodePart(message, resources);
 }
 
-export default async function answer(message: TaskMessage | PartMessage): Promise<Reply> {
+export default async function answer(message: TaskMessage | PartMessage | WriteRowsMessage): Promise<Reply> {
   try {
     const resources = await openResources();
     // The reply is copied, not moved: once a thread has moved a buffer, V8 checks for that at every use of any array.
+    if (message.kind === 'write-rows') return await answerWriteRows(message, resources);
     return await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message, resources));
   } catch (error) {
     if (!(error instanceof DogearError)) throw error;

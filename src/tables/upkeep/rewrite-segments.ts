@@ -1,0 +1,89 @@
+import { quoteIdentifier } from '../../functions/text/quoting.js';
+import { RowBuffer } from '../../operators/sinks/sink.js';
+import { bindQuery } from '../../sql/statements/bind-query.js';
+import { requireTable } from '../../storage/snapshot.js';
+import { definitionOf, type Segment, type Table } from '../../storage/table.js';
+import { type Batch, sliceBatch } from '../../vector/batch.js';
+import { Draft } from '../draft.js';
+import { SEGMENT_BYTES, type WriteEnvironment } from '../environment.js';
+import { queryRows } from '../query-rows.js';
+import { writeRowsOnThread } from '../write-rows-task.js';
+
+/** The segments of each partition, in their order. */
+export function byPartition(segments: readonly Segment[]): Segment[][] {
+  const groups = new Map<number | undefined, Segment[]>();
+  for (const segment of segments) {
+    const group = groups.get(segment.partition);
+    if (group) group.push(segment);
+    else groups.set(segment.partition, [segment]);
+  }
+  return [...groups.values()];
+}
+
+/** The live rows of some segments, in the order of the clustering index or else in their own. */
+function rowsOf(environment: WriteEnvironment, draft: Draft, table: Table, segments: readonly Segment[]) {
+  const { id, name, columns, indexes, clusteredBy } = table;
+  // In this draft, which is never committed, the table is those segments and nothing else.
+  const view = new Draft(environment.runtime.blobs, draft.base);
+  view.apply({ kind: 'create', definition: { id, name, columns, indexes: [] } });
+  view.apply({ kind: 'rows', name, added: segments });
+  const keys = (indexes.find((index) => index.id === clusteredBy)?.keys ?? []).map(
+    ({ column, descending, nullsFirst }) =>
+      `${column + 1} ${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`,
+  );
+  const sql = `SELECT * FROM ${quoteIdentifier(name)}${keys.length > 0 ? ` ORDER BY ${keys.join()}` : ''}`;
+  return queryRows(environment, view, bindQuery(sql, [], view.snapshot));
+}
+
+/** Gathers batches into ones that each fill a segment. */
+async function* segmentSized(batches: AsyncIterable<Batch>, segmentRows: number): AsyncGenerator<Batch> {
+  const buffer = new RowBuffer(SEGMENT_BYTES, (rows) => rows);
+  let buffered = 0;
+  for await (const rows of batches) {
+    for (let start = 0; start < rows.length;) {
+      const taken = buffer.add(sliceBatch(rows, start, start + segmentRows - buffered));
+      start += taken;
+      buffered += taken;
+      if (buffered < segmentRows && !buffer.isFull) continue;
+      buffered = 0;
+      yield buffer.finish();
+    }
+  }
+  if (buffered > 0) yield buffer.finish();
+}
+
+/** Writes the batches in order, a few at a time. The draft owns whatever was written, even after a failure. */
+async function writeAll(environment: WriteEnvironment, draft: Draft, table: Table, batches: AsyncIterable<Batch>) {
+  const window = environment.budgets.threads;
+  const writes: Promise<Segment[]>[] = [];
+  try {
+    for await (const rows of segmentSized(batches, environment.segmentRows)) {
+      const write = writeRowsOnThread(environment, definitionOf(table), rows);
+      write.then((segments) => draft.own(segments)).catch(() => undefined);
+      writes.push(write);
+      await writes.at(-window);
+    }
+    return (await Promise.all(writes)).flat();
+  } finally {
+    await Promise.allSettled(writes);
+  }
+}
+
+/**
+ * Writes the live rows of some of a table's segments anew, routed and indexed by the definition that the draft has now.
+ * The chosen rows of each partition take the place of the first of them, in the order that they had, or in that of the
+ * clustering index. The caller says what the draft assumes of the table.
+ */
+export async function rewriteSegments(
+  environment: WriteEnvironment,
+  draft: Draft,
+  name: string,
+  isChosen: (segment: Segment) => boolean = () => true,
+): Promise<void> {
+  const table = requireTable(draft.snapshot, name);
+  for (const segments of byPartition(table.segments.filter(isChosen))) {
+    const added = await writeAll(environment, draft, table, rowsOf(environment, draft, table, segments));
+    const removed = segments.map(({ id }) => id);
+    draft.apply({ kind: 'rows', name, added, before: removed[0], removed, rearranges: true });
+  }
+}
