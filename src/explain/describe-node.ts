@@ -14,7 +14,8 @@ import type {
 } from '../plan/physical.js';
 import type { FrameBound } from '../plan/window.js';
 import type { SortKey } from '../vector/sort.js';
-import { expressionText, identifier, literalText } from './expression-text.js';
+import { scanBoundText } from './bound-text.js';
+import { expressionText, identifier } from './expression-text.js';
 
 type Names = readonly string[];
 
@@ -59,13 +60,7 @@ function aggregateText(kind: AccumulatorKind, argument = '*'): string {
 
 function describeScan(node: ScanNode, naming: Naming): Description {
   const { alias = node.table, columns } = naming.source(node);
-  const bounds = node.bounds.map((bound) => {
-    const test =
-      'value' in bound
-        ? `${bound.test} ${literalText(bound.value.text, bound.value.type)}`
-        : `IS ${bound.test.toUpperCase()}`;
-    return `${columns[bound.column] ?? ''} ${test}`;
-  });
+  const bounds = node.bounds.map((bound) => scanBoundText(bound, columns));
   return {
     title: `Scan on ${identifier(node.table)}${alias === node.table ? '' : ` ${identifier(alias)}`}`,
     fields: { 'Relation Name': node.table, Alias: alias },

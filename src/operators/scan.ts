@@ -1,38 +1,16 @@
-import { literalValue } from '../expressions/expression.js';
-import type { Bound, ScanNode } from '../plan/physical.js';
+import type { ScanNode } from '../plan/physical.js';
+import { chooseSegments } from '../plan/pruning/choose-segments.js';
 import { all, type Eventually, whenReady } from '../storage/cache.js';
 import { livePositions } from '../storage/delete-vector.js';
 import { withRowIds } from '../storage/row-ids.js';
 import { readColumn } from '../storage/segment-reader.js';
 import { requireTable } from '../storage/snapshot.js';
 import { liveRows, type Segment, type Table } from '../storage/table.js';
-import { asNumber, compareValues, TYPES } from '../types/sql-type.js';
+import { asNumber, TYPES } from '../types/sql-type.js';
 import { type Batch, batchOf, gatherBatch, sliceColumn } from '../vector/batch.js';
 import { rowNumbers } from '../vector/column.js';
 import { type ChunkPosition, ChunkSource, START } from './chunk-source.js';
 import type { Sieve } from './sieve.js';
-
-/** Whether some row of the segment might pass the test. */
-function mayPass(segment: Segment, bound: Bound): boolean {
-  const { nulls, min, max } = segment.columns[bound.column];
-  if (bound.test === 'null') return nulls > 0;
-  if (nulls === segment.rows) return false;
-  const value = 'value' in bound ? literalValue(bound.value) : null;
-  if (!('value' in bound) || value === null) return true;
-  // The literal's type may be wider than the column's, but it reads the same text.
-  const order = (text: string) => compareValues(TYPES[bound.value.type].parse(text), value);
-  const low = min === undefined ? -1 : order(min);
-  const high = max === undefined ? 1 : order(max);
-  const passes = {
-    '=': low <= 0 && high >= 0,
-    '<>': low !== 0 || high !== 0,
-    '<': low < 0,
-    '<=': low <= 0,
-    '>': high > 0,
-    '>=': high >= 0,
-  };
-  return passes[bound.test];
-}
 
 type KeyRange = Pick<Sieve, 'least' | 'greatest'>;
 
@@ -66,8 +44,8 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     const { node } = this;
     let pruned = prunedByNode.get(node);
     if (!pruned) {
-      const segments = this.table.segments.filter((segment) => node.bounds.every((bound) => mayPass(segment, bound)));
-      if (node.backward) segments.reverse();
+      const chosen = chooseSegments(this.table, node.bounds);
+      const segments = node.backward ? chosen.toReversed() : chosen;
       const ranges = segments.flatMap(({ columns }) =>
         node.columns.flatMap((position) => Object.values(columns[position].buffers)),
       );

@@ -28,9 +28,13 @@ export interface Node<Kind extends string> {
 }
 
 /** A condition on a column of the table, by which a segment's minimum and maximum can rule it out. */
-export type Bound =
+export type ColumnBound =
   | { readonly column: number; readonly test: Comparison; readonly value: Literal }
-  | { readonly column: number; readonly test: 'null' | 'not null' };
+  | { readonly column: number; readonly test: 'null' | 'not null' }
+  | { readonly column: number; readonly test: 'in'; readonly type: TypeName; readonly texts: readonly string[] };
+
+/** An `or` holds if all the bounds of one of its branches do. */
+export type Bound = ColumnBound | { readonly test: 'or'; readonly branches: readonly (readonly Bound[])[] };
 
 export interface ScanNode extends Node<'Scan'> {
   readonly table: string;
