@@ -1,7 +1,7 @@
+import { startDeployedNginx } from '../test/support/nginx.js';
 import { freePort, startS3 } from '../test/support/processes.js';
 import { install } from './installation.js';
 import { Member } from './member.js';
-import { startNginx } from './nginx.js';
 import { RedisPair } from './redis-pair.js';
 import { SpillEraser } from './spill-eraser.js';
 
@@ -34,5 +34,5 @@ export async function startCluster(
   const workers = await Promise.all([1, 2].map((number) => member(`worker ${number}`, 'worker')));
   await Promise.all([...servers, ...workers].map((each) => each.start()));
   const ports = servers.map(({ port }) => port);
-  return { url: await startNginx(folder, ports), servers, workers, redis, spills: new SpillEraser(s3) };
+  return { url: (await startDeployedNginx(folder, ports)).url, servers, workers, redis, spills: new SpillEraser(s3) };
 }

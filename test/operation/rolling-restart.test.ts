@@ -1,23 +1,12 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createClient, range } from '../support/client.js';
-import { freePort, removeFolder, scratchFolder, startDogear, startProcess, startRedis } from '../support/processes.js';
-import { hasProgram, programPath, ROOT } from '../support/programs.js';
+import { startDeployedNginx } from '../support/nginx.js';
+import { removeFolder, scratchFolder, startDogear, startRedis } from '../support/processes.js';
+import { hasProgram } from '../support/programs.js';
 import { NUMS_CSV } from '../support/services.js';
-
-/** Runs deploy/nginx.conf, with nothing changed but its addresses. */
-async function startDeployedNginx(folder, ports) {
-  const address = `127.0.0.1:${await freePort()}`;
-  const site = readFileSync(path.join(ROOT, 'deploy/nginx.conf'), 'utf8')
-    .replace(/dogear-(\d):4680/g, (_, number) => `127.0.0.1:${ports[number - 1]}`)
-    .replace('listen 8080', `listen ${address}`);
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`);
-  const main = 'daemon off; master_process off; pid nginx.pid; error_log stderr notice; events {}';
-  writeFileSync(path.join(folder, 'nginx.conf'), `${main} http { access_log off; ${temporary.join(' ')}\n${site} }`);
-  const args = ['-p', folder, '-c', 'nginx.conf', '-e', 'stderr'];
-  return { ...(await startProcess(programPath('nginx'), args, /nginx\/\d/)), url: `http://${address}` };
-}
 
 test.skipIf(!hasProgram('nginx') || !hasProgram('redis-server'))(
   'behind deploy/nginx.conf, a rolling restart fails no request and repeats no write',
@@ -69,3 +58,33 @@ test.skipIf(!hasProgram('nginx') || !hasProgram('redis-server'))(
     expect(body.data).toEqual([{ rows: written, ids: written }]);
   },
 );
+
+test.skipIf(!hasProgram('nginx'))('behind deploy/nginx.conf, a write whose reply is lost is applied once', async () => {
+  const folder = scratchFolder();
+  const server = await startDogear(['--data', path.join(folder, 'data'), '--threads', '0', '--port', '0']);
+  const { port } = new URL(server.url);
+  let lostReplies = 0;
+  const losesReplies = createServer((socket) => {
+    const onward = socket.pipe(connect(Number(port), '127.0.0.1'));
+    onward.once('data', () => {
+      lostReplies++;
+      onward.destroy();
+      socket.resetAndDestroy();
+    });
+  });
+  await once(losesReplies.listen(0, '127.0.0.1'), 'listening');
+  const nginx = await startDeployedNginx(folder, [losesReplies.address().port, port]);
+  onTestFinished(async () => {
+    await Promise.all([nginx.stop(), server.stop(), once(losesReplies.close(), 'close')]);
+    removeFolder(folder);
+  });
+  const dogear = createClient(() => [nginx]);
+
+  // Requests go to each in turn, so one of each pair meets the server that loses its reply.
+  const large = `id\n${range(0, 50_000).join('\n')}`;
+  for (let turn = 0; turn < 2; turn++) await dogear.load('writes', large).expect(200);
+  for (let turn = 0; turn < 2; turn++) await dogear.write('INSERT INTO writes VALUES (-1)').expect(200);
+  expect(lostReplies).toBeGreaterThanOrEqual(2);
+  const { body } = await dogear.query('SELECT count(*) AS rows, sum((id < 0)::int) AS inserted FROM writes');
+  expect(body.data).toEqual([{ rows: 100_002, inserted: 2 }]);
+});
