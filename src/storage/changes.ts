@@ -1,4 +1,6 @@
 import { type RowSet, withDeleted } from './delete-vector.js';
+import type { PartitionEdit } from './partitions/definition.js';
+import { editPartitions, inPartitionOrder } from './partitions/layout.js';
 import { type ColumnChunk, liveRows, type Segment, type Table, type TableDefinition } from './table.js';
 import type { View } from './view.js';
 
@@ -16,6 +18,7 @@ export interface RowsChange {
   readonly deleted?: Readonly<Record<string, RowSet>>;
   /** The table has the same rows as before, in other segments. */
   readonly rearranges?: true;
+  readonly partitions?: PartitionEdit;
 }
 
 export interface AlterChange {
@@ -40,7 +43,8 @@ export type Change =
   | AlterChange;
 
 /** A segment whose last row is deleted leaves the table. */
-export function changeRows(table: Table, { added = [], before, removed, deleted = {}, rearranges }: RowsChange): Table {
+export function changeRows(table: Table, change: RowsChange): Table {
+  const { added = [], before, removed, deleted = {}, rearranges, partitions } = change;
   const place = before === undefined ? table.segments.length : table.segments.findIndex(({ id }) => id === before);
   const gone = new Set(removed);
   const segments = table.segments
@@ -49,7 +53,9 @@ export function changeRows(table: Table, { added = [], before, removed, deleted 
     .map((segment) => (Object.hasOwn(deleted, segment.id) ? withDeleted(segment, deleted[segment.id]) : segment))
     .filter((segment) => !gone.has(segment.id) && liveRows(segment) > 0);
   const source = table.source && (rearranges ? table.source : { ...table.source, edited: true });
-  return { ...table, segments, source };
+  if (!table.partitioning) return { ...table, segments, source };
+  const partitioning = partitions ? editPartitions(table.partitioning, partitions) : table.partitioning;
+  return { ...table, partitioning, segments: inPartitionOrder(partitioning, segments), source };
 }
 
 export function alterTable(table: Table, { definition, columns, segments: patches = {} }: AlterChange): Table {

@@ -114,7 +114,7 @@ export function partitionColumns(partitioning: Partitioning): number[] {
 }
 
 /** The same partitioning for a table whose columns have moved. */
-export function movePartitionColumns(partitioning: Partitioning, moved: (position: number) => number): Partitioning {
+export function remapPartitioning(partitioning: Partitioning, moved: (position: number) => number): Partitioning {
   const move = <Key extends Pick<Level, 'columns'>>(key: Key): Key => ({
     ...key,
     columns: key.columns.map((position) => moved(position)),
