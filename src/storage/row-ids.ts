@@ -1,3 +1,4 @@
+import type { Column } from '../vector/column.js';
 import type { ColumnChunk, Table } from './table.js';
 
 /** A row id is its segment's place in the table times this, plus its place among that segment's stored rows. */
@@ -31,4 +32,10 @@ export function withRowIds(table: Table): Table {
 
 export function hasRowIds({ columns }: Table): boolean {
   return columns.at(-1)?.name === ROW_ID_COLUMN;
+}
+
+/** The values of a column of row ids, which a kernel may have made wide. */
+export function rowIdsOf(column: Column): Float64Array {
+  if (column.form === 'wide') return Float64Array.from(column.values, ({ units }) => Number(units));
+  return column.values as Float64Array;
 }

@@ -1,9 +1,11 @@
-import type { Drop } from '../sql/statements/bind-definition.js';
+import type { Definition, Drop } from '../sql/statements/bind-definition.js';
 import type { TableColumn } from '../storage/table.js';
 import type { View } from '../storage/view.js';
 import { quoted, sqlError } from '../types/errors.js';
 import { describeType } from '../types/sql-type.js';
+import { insertQuery } from './change-rows.js';
 import { checkRelation, type Draft } from './draft.js';
+import type { WriteEnvironment } from './environment.js';
 
 function wrongKind(name: string, kind: 'table' | 'view', hint?: string) {
   return sqlError('wrong_object_type', `${quoted(name)} is not a ${kind}`, { hint });
@@ -68,4 +70,27 @@ export function checkKeepsViews(draft: Draft, name: string, columns: readonly Ta
   if (dependent === undefined || !fault) return;
   const message = `view ${quoted(dependent)} depends on table ${quoted(name)}, so ${fault}`;
   throw sqlError('dependent_objects_still_exist', message);
+}
+
+/** Returns the number of rows written. */
+export async function runDefinition(
+  environment: WriteEnvironment,
+  draft: Draft,
+  definition: Definition,
+): Promise<number> {
+  switch (definition.command) {
+    case 'CREATE TABLE':
+    case 'CREATE TABLE AS': {
+      if (!isFree(draft, definition.name, definition.ifNotExists)) return 0;
+      const table = draft.create({ name: definition.name, columns: definition.columns, indexes: [] });
+      return definition.query ? insertQuery(environment, draft, table, definition.query) : 0;
+    }
+    case 'CREATE VIEW':
+      createView(draft, definition.view, definition.orReplace);
+      return 0;
+    case 'DROP TABLE':
+    case 'DROP VIEW':
+      drop(draft, definition);
+      return 0;
+  }
 }

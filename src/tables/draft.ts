@@ -84,6 +84,11 @@ export class Draft {
     });
   }
 
+  /** The write is prepared again if `holds` is false of the snapshot that it would follow. */
+  assume(holds: (latest: Snapshot) => boolean): void {
+    this.assumptions.push(holds);
+  }
+
   /** Whether making the changes on `latest` is the same as having started there. */
   holdsOn(latest: Snapshot): boolean {
     return this.assumptions.every((holds) => holds(latest));

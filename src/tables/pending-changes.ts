@@ -1,5 +1,5 @@
 import { RowBuffer } from '../operators/sinks/sink.js';
-import { emptyBits, encodeRowSet } from '../storage/delete-vector.js';
+import { emptyBits, encodeRowSet, hasBit } from '../storage/delete-vector.js';
 import { ROW_IDS_PER_SEGMENT } from '../storage/row-ids.js';
 import { definitionOf, rowCount, type Segment, type Table } from '../storage/table.js';
 import { type Batch, sliceBatch } from '../vector/batch.js';
@@ -39,15 +39,25 @@ export class PendingChanges {
     for (const segment of segments) this.added.push(segment);
   }
 
-  /** The ids are those of live rows in `withRowIds(table)`. */
-  delete(rowIds: Float64Array): void {
-    for (const id of rowIds) {
-      const segment = this.table.segments[Math.floor(id / ROW_IDS_PER_SEGMENT)];
-      const row = id % ROW_IDS_PER_SEGMENT;
-      let bits = this.deleted.get(segment);
-      if (!bits) this.deleted.set(segment, (bits = emptyBits(segment)));
+  /** The ids are those of live rows in `withRowIds(table)`. Returns the places of those that were not given before. */
+  delete(rowIds: Float64Array): Int32Array {
+    const fresh = new Int32Array(rowIds.length);
+    let count = 0;
+    let bits: Uint8Array = new Uint8Array(0);
+    for (let at = 0, current = -1; at < rowIds.length; at++) {
+      const place = Math.floor(rowIds[at] / ROW_IDS_PER_SEGMENT);
+      if (place !== current) bits = this.deletedIn(this.table.segments[(current = place)]);
+      const row = rowIds[at] - place * ROW_IDS_PER_SEGMENT;
+      if (!hasBit(bits, row)) fresh[count++] = at;
       bits[row >> 3] |= 1 << (row & 7);
     }
+    return fresh.subarray(0, count);
+  }
+
+  private deletedIn(segment: Segment): Uint8Array {
+    let bits = this.deleted.get(segment);
+    if (!bits) this.deleted.set(segment, (bits = emptyBits(segment)));
+    return bits;
   }
 
   /** Deletes the rows that the table had before these changes. */

@@ -1,48 +1,38 @@
 import { createHash } from 'node:crypto';
-import type { Query } from '../plan/logical.js';
 import { Binding, type Parameter, presentCircumstances, type Reads } from '../sql/binding.js';
-import { parseStatements } from '../sql/parse.js';
+import { parseStatements, refuse } from '../sql/parse.js';
 import { bindWrite, type Write } from '../sql/statements/bind-write.js';
-import type { Table } from '../storage/table.js';
 import { sqlError } from '../types/errors.js';
+import { changeRows } from './change-rows.js';
 import type { Committed } from './committer.js';
-import { createView, drop, isFree } from './definitions.js';
+import { runDefinition } from './definitions.js';
 import type { Draft } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
 import { PendingChanges } from './pending-changes.js';
-import { queryRows } from './query-rows.js';
 
 export interface StatementResult {
   readonly command: Write['command'];
   readonly row_count: number;
 }
 
-/** Inserts the rows of a query whose columns are those of the table. Returns how many there were. */
-async function insertRows(environment: WriteEnvironment, draft: Draft, table: Table, query: Query): Promise<number> {
-  const pending = new PendingChanges(environment, draft, table);
-  for await (const rows of queryRows(environment, draft, query)) await pending.insert(rows);
-  return pending.apply();
-}
-
 /** Returns the number of rows written. */
 async function execute(environment: WriteEnvironment, draft: Draft, write: Write): Promise<number> {
   switch (write.command) {
-    case 'CREATE TABLE':
-    case 'CREATE TABLE AS': {
-      if (!isFree(draft, write.name, write.ifNotExists)) return 0;
-      const table = draft.create({ name: write.name, columns: write.columns, indexes: [] });
-      return write.query ? insertRows(environment, draft, table, write.query) : 0;
-    }
-    case 'CREATE VIEW':
-      createView(draft, write.view, write.orReplace);
-      return 0;
-    case 'DROP TABLE':
-    case 'DROP VIEW':
-      drop(draft, write);
-      return 0;
     case 'INSERT':
-      draft.table(write.table.name);
-      return insertRows(environment, draft, write.table, write.query);
+    case 'UPDATE':
+    case 'DELETE':
+      if (write.effects.deleted !== undefined) draft.table(write.table.name, 'rows');
+      refuse({ RETURNING: write.returning });
+      return changeRows(environment, draft, write);
+    case 'TRUNCATE TABLE':
+      for (const table of write.tables) {
+        const pending = new PendingChanges(environment, draft, table);
+        pending.deleteAll();
+        await pending.apply();
+      }
+      return 0;
+    default:
+      return runDefinition(environment, draft, write);
   }
 }
 

@@ -18,7 +18,7 @@ interface Source extends Query {
   readonly isNarrowed?: boolean;
 }
 
-function scanOf(table: Table): Query {
+export function scanOf(table: Table): Query {
   const columns = table.columns.map(({ name, type }) => ({
     id: newId(),
     name,

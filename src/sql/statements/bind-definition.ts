@@ -4,7 +4,7 @@ import type { TableColumn } from '../../storage/table.js';
 import type { View } from '../../storage/view.js';
 import { sqlError, unsupported } from '../../types/errors.js';
 import type { Binding } from '../binding.js';
-import { describeKind, itemsOf, namesOf, refuse, required, selectOf } from '../parse.js';
+import { describeKind, itemsOf, namesOf, refuse, required, selectOf, type Statement } from '../parse.js';
 import { qualifiedName, relationName, SCHEMAS, writableName } from '../qualified-names.js';
 import { bindSelect, outermost } from '../select/bind-select.js';
 import { bindType } from '../typing/type-names.js';
@@ -51,7 +51,7 @@ function newName(relation: pg.RangeVar): string {
   return writableName(relationName(relation));
 }
 
-export function bindCreateTable(binding: Binding, statement: pg.CreateStmt): Definition {
+function bindCreateTable(binding: Binding, statement: pg.CreateStmt): Definition {
   refuse({
     'INHERITS or PARTITION OF': statement.inhRelations,
     'PARTITION BY': statement.partspec,
@@ -74,7 +74,7 @@ function columnsOf(query: Query, aliases: readonly pg.Node[] | undefined): Table
   }));
 }
 
-export function bindCreateTableAs(binding: Binding, statement: pg.CreateTableAsStmt): Definition {
+function bindCreateTableAs(binding: Binding, statement: pg.CreateTableAsStmt): Definition {
   const { rel, colNames, options, tableSpaceName, accessMethod, skipData } = required(statement.into);
   refuse({
     'CREATE MATERIALIZED VIEW': statement.objtype === 'OBJECT_MATVIEW',
@@ -91,7 +91,7 @@ export function bindCreateTableAs(binding: Binding, statement: pg.CreateTableAsS
   };
 }
 
-export function bindCreateView(binding: Binding, statement: pg.ViewStmt, sql: string): Definition {
+function bindCreateView(binding: Binding, statement: pg.ViewStmt, sql: string): Definition {
   refuse({
     'WITH CHECK OPTION': (statement.withCheckOption ?? 'NO_CHECK_OPTION') !== 'NO_CHECK_OPTION',
     'an option of a view': statement.options,
@@ -103,7 +103,7 @@ export function bindCreateView(binding: Binding, statement: pg.ViewStmt, sql: st
   return { command: 'CREATE VIEW', view, orReplace: statement.replace ?? false };
 }
 
-export function bindDrop({ objects = [], removeType, missing_ok: ifExists = false, behavior }: pg.DropStmt): Drop {
+function bindDrop({ objects = [], removeType, missing_ok: ifExists = false, behavior }: pg.DropStmt): Drop {
   const kind = required(removeType).replace('OBJECT_', '').replace('MATVIEW', 'MATERIALIZED VIEW');
   if (kind !== 'TABLE' && kind !== 'VIEW') throw unsupported(`DROP ${kind}`);
   const names = objects
@@ -111,4 +111,13 @@ export function bindDrop({ objects = [], removeType, missing_ok: ifExists = fals
     .filter(({ schema }) => !ifExists || schema === undefined || SCHEMAS.includes(schema))
     .map((name) => writableName(name));
   return { command: `DROP ${kind}`, names, ifExists, cascade: behavior === 'DROP_CASCADE' };
+}
+
+/** Undefined for a statement of another kind. */
+export function bindDefinition(binding: Binding, { node, text }: Statement): Definition | undefined {
+  if ('CreateStmt' in node) return bindCreateTable(binding, node.CreateStmt);
+  if ('CreateTableAsStmt' in node) return bindCreateTableAs(binding, node.CreateTableAsStmt);
+  if ('ViewStmt' in node) return bindCreateView(binding, node.ViewStmt, text());
+  if ('DropStmt' in node) return bindDrop(node.DropStmt);
+  return undefined;
 }

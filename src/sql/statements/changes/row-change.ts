@@ -1,0 +1,41 @@
+import type { Expression } from '../../../expressions/expression.js';
+import { type Computed, computed } from '../../../plan/attribute.js';
+import { type Logical, projected, type Query, type ResultColumn } from '../../../plan/logical.js';
+import { withinLimits } from '../../../plan/traverse.js';
+import type { Table } from '../../../storage/table.js';
+
+/** What each row of a change's query says. The values are expressions while binding, and then positions in the query. */
+export interface Effects<Value> {
+  /** The row to insert, with every column of the table. */
+  readonly inserted?: readonly Value[];
+  /** The id of the row to delete. Under ON CONFLICT it is NULL where there is none. */
+  readonly deleted?: Value;
+  readonly returned?: readonly Value[];
+}
+
+/** An INSERT, UPDATE or DELETE, as a query for the rows to insert and delete. */
+export interface RowChange {
+  readonly command: 'INSERT' | 'UPDATE' | 'DELETE';
+  readonly table: Table;
+  readonly query: Query;
+  readonly effects: Effects<number>;
+  readonly returning?: readonly ResultColumn[];
+  /** The positions of the columns that an UPDATE sets. */
+  readonly assigned?: readonly number[];
+}
+
+export function queryOfEffects(input: Logical, effects: Effects<Expression>): Pick<RowChange, 'query' | 'effects'> {
+  const columns: Computed[] = [];
+  const place = (expression: Expression) => columns.push(computed(expression)) - 1;
+  return {
+    effects: {
+      inserted: effects.inserted?.map(place),
+      deleted: effects.deleted && place(effects.deleted),
+      returned: effects.returned?.map(place),
+    },
+    query: {
+      plan: withinLimits(projected(input, columns)),
+      columns: columns.map(({ id, expression }) => ({ id, name: '', type: expression.type })),
+    },
+  };
+}

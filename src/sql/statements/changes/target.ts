@@ -1,0 +1,54 @@
+import type * as pg from 'libpg-query';
+import type { Expression } from '../../../expressions/expression.js';
+import { SCHEMA } from '../../../functions/system.js';
+import { reference } from '../../../plan/attribute.js';
+import { withRowIds } from '../../../storage/row-ids.js';
+import { requireTable } from '../../../storage/snapshot.js';
+import type { Table } from '../../../storage/table.js';
+import type { Binding } from '../../binding.js';
+import type { Relation, Surroundings } from '../../clause.js';
+import { scanOf } from '../../from/bind-relation.js';
+import { refuse } from '../../parse.js';
+import { relationName, writableName } from '../../qualified-names.js';
+import { Scope } from '../../scope.js';
+import { outermost } from '../../select/bind-select.js';
+import { withModifiers } from '../../typing/modifiers.js';
+import { bindWith } from '../../with/bind-with.js';
+
+/** The table that a statement changes, and a scan of its rows. */
+export interface Target extends Relation {
+  readonly table: Table;
+  /** Its name in the statement. */
+  readonly name: string;
+  readonly row: readonly Expression[];
+  readonly rowId: Expression;
+}
+
+/** A row of the table, known by `name`. */
+export function rowScope(table: Table, name: string, row: readonly Expression[], qualifiedOnly = false): Scope {
+  const columns = table.columns.map((column, at) => ({
+    table: name,
+    schema: name === table.name ? SCHEMA : undefined,
+    name: column.name,
+    expression: withModifiers(row[at], column.type.modifiers),
+    qualifiedOnly,
+  }));
+  return new Scope(columns, [name]);
+}
+
+export function bindTarget(binding: Binding, relation: pg.RangeVar): Target {
+  const table = binding.nested(relation.location, () => {
+    const name = writableName(relationName(relation), 'undefined_table');
+    refuse({ 'changing the rows of a view': binding.snapshot.views.has(name) });
+    return requireTable(binding.snapshot, name);
+  });
+  const { plan, columns } = scanOf(withRowIds(table));
+  const values = columns.map(reference);
+  const [row, rowId] = [values.slice(0, -1), values[values.length - 1]];
+  const name = relation.alias?.aliasname ?? table.name;
+  return { table, name, plan, row, rowId, scope: rowScope(table, name, row) };
+}
+
+export function surroundingsOf(binding: Binding, { withClause }: { withClause?: pg.WithClause }): Surroundings {
+  return withClause ? bindWith(outermost(binding), withClause) : outermost(binding);
+}
