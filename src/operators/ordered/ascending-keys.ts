@@ -1,6 +1,7 @@
 import { compareValues, type Value } from '../../types/sql-type.js';
 import { type Column, valueAt } from '../../vector/column.js';
 import { scratchInts } from '../../vector/scratch.js';
+import { countLeading } from '../../vector/search.js';
 import { compareBytes } from '../../vector/text-entries.js';
 
 // Loops over columns that ascend and have no NULLs.
@@ -26,17 +27,6 @@ export function comparator(a: Column, b: Column): (aRow: number, bRow: number) =
     const { offsets: ends } = other;
     return compareBytes(bytes, offsets[first], offsets[first + 1], other.bytes, ends[second], ends[second + 1]);
   };
-}
-
-/** How many of `length` items pass a test that no item passes after one has failed. */
-export function countLeading(length: number, passes: (at: number) => boolean): number {
-  let [low, high] = [0, length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (passes(middle)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** The number of each row's run of equal values. */

@@ -2,10 +2,10 @@ import { compareValues, TYPES, type Value } from '../../types/sql-type.js';
 import { type Batch, emptyBatch } from '../../vector/batch.js';
 import { type Column, valueAt } from '../../vector/column.js';
 import { concatBatches } from '../../vector/column-builder.js';
+import { countLeading } from '../../vector/search.js';
 import type { Input } from '../operator.js';
 import { Blocked } from '../step.js';
 import { AlignedScan } from './aligned-scan.js';
-import { countLeading } from './ascending-keys.js';
 import { Gathering } from './gathering.js';
 
 /** The right side of a merge join. The segments' statistics tell which one morsel can have a key, and only that is run. */

@@ -4,10 +4,11 @@ import { DogearError } from '../../types/errors.js';
 import { type Batch, batchOf, gatherColumn, leadingRows, sliceBatch } from '../../vector/batch.js';
 import { concatBatches } from '../../vector/column-builder.js';
 import { GroupTable } from '../../vector/group-table.js';
+import { countLeading } from '../../vector/search.js';
 import { Operator } from '../operator.js';
 import { accumulate } from '../sinks/group-sink.js';
 import { Blocked, DONE, type Step, WORKING } from '../step.js';
-import { comparator, countLeading, numberRuns } from './ascending-keys.js';
+import { comparator, numberRuns } from './ascending-keys.js';
 import { Gathering } from './gathering.js';
 
 interface StreamState {
