@@ -5,6 +5,7 @@ import { answerTask, type TaskMessage, type ThreadResources } from '../src/runti
 import type { Answer } from '../src/runtime/threads.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
+import { answerKeyFile, type KeyFileMessage } from '../src/tables/build-key-files.js';
 import { answerWriteRows, type WriteRowsMessage } from '../src/tables/write-rows-task.js';
 import { DogearError } from '../src/types/errors.js';
 
@@ -40,11 +41,14 @@ async function answerPart(message: PartMessage, resources: ThreadResources) {
   return (await import('../src/exports/encode-part.js')).encodePart(message, resources);
 }
 
-export default async function answer(message: TaskMessage | PartMessage | WriteRowsMessage): Promise<Reply> {
+export default async function answer(
+  message: TaskMessage | PartMessage | WriteRowsMessage | KeyFileMessage,
+): Promise<Reply> {
   try {
     const resources = await openResources();
     // The reply is copied, not moved: once a thread has moved a buffer, V8 checks for that at every use of any array.
     if (message.kind === 'write-rows') return await answerWriteRows(message, resources);
+    if (message.kind === 'key-file') return await answerKeyFile(message, resources);
     return await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message, resources));
   } catch (error) {
     if (!(error instanceof DogearError)) throw error;

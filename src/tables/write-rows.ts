@@ -1,4 +1,6 @@
 import type { ThreadResources } from '../runtime/task.js';
+import { withKeyFiles } from '../storage/indexes/key-files.js';
+import { clustered } from '../storage/indexes/keys.js';
 import { writeSegment } from '../storage/segment-writer.js';
 import type { Segment, TableDefinition } from '../storage/table.js';
 import { quoted, sqlError } from '../types/errors.js';
@@ -21,7 +23,10 @@ export async function writeRows(
   const violated = table.columns.find(({ notNull }, at) => notNull && rows.columns[at].nulls?.includes(1));
   if (violated) throw notNullViolation(table.name, violated.name);
   const segments: Segment[] = [];
-  for (let start = 0; start < rows.length; start += segmentRows)
-    segments.push(await writeSegment(blobs, table.columns, sliceBatch(rows, start, start + segmentRows)));
+  const ordered = clustered(table, rows);
+  for (let start = 0; start < rows.length; start += segmentRows) {
+    const piece = sliceBatch(ordered, start, start + segmentRows);
+    segments.push(await withKeyFiles(blobs, table, await writeSegment(blobs, table.columns, piece), piece));
+  }
   return segments;
 }
