@@ -9,3 +9,12 @@ export class RowError extends Error {
     super(cause.message);
   }
 }
+
+/** For work that is of no use unless every row succeeds: throws the SQL error itself. */
+export function withoutRow<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    throw error instanceof RowError ? error.cause : error;
+  }
+}

@@ -22,6 +22,8 @@ export async function writeRows(
 ): Promise<Segment[]> {
   const violated = table.columns.find(({ notNull }, at) => notNull && rows.columns[at].nulls?.includes(1));
   if (violated) throw notNullViolation(table.name, violated.name);
+  // Loaded on demand, since it brings the parser and binder to a worker thread.
+  if (table.checks?.length) (await import('./check-rows.js')).checkRows(table, rows);
   const segments: Segment[] = [];
   const ordered = clustered(table, rows);
   for (let start = 0; start < rows.length; start += segmentRows) {

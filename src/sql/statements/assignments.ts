@@ -1,8 +1,9 @@
 import type * as pg from 'libpg-query';
-import { type Expression, literal } from '../../expressions/expression.js';
+import type { Expression } from '../../expressions/expression.js';
 import type { Table, TableColumn } from '../../storage/table.js';
 import { quoted, sqlError } from '../../types/errors.js';
 import type { Binding } from '../binding.js';
+import { bindDefault } from '../definitions/stored-expressions.js';
 import { refuse } from '../parse.js';
 import { canCoerce, coerceAndFit } from '../typing/coercion.js';
 
@@ -15,8 +16,8 @@ export function assignTo(column: TableColumn, expression: Expression): Expressio
 }
 
 /** What DEFAULT stands for. */
-export function defaultOf(_binding: Binding, _table: Table, column: TableColumn): Expression {
-  return literal(null, column.type.name);
+export function defaultOf(binding: Binding, _table: Table, column: TableColumn): Expression {
+  return bindDefault(binding, column);
 }
 
 /** The column that an INSERT lists or a SET names. */

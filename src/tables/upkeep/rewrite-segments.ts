@@ -58,7 +58,7 @@ async function writeAll(environment: WriteEnvironment, draft: Draft, table: Tabl
   const writes: Promise<Segment[]>[] = [];
   try {
     for await (const rows of segmentSized(batches, environment.segmentRows)) {
-      const write = writeRowsOnThread(environment, definitionOf(table), rows);
+      const write = writeRowsOnThread(environment, { ...definitionOf(table), checks: undefined }, rows);
       write.then((segments) => draft.own(segments)).catch(() => undefined);
       writes.push(write);
       await writes.at(-window);
