@@ -36,5 +36,5 @@ export function takeNumbers(draft: Draft, name: string, { counter, type }: Table
   const values = type.name === 'bigint' ? new Float64Array(count) : new Int32Array(count);
   const [start, increment] = [Number(first), Number(step)];
   for (let row = 0; row < count; row++) values[row] = start + increment * row;
-  return values instanceof Int32Array ? intColumn(values) : narrowColumn(values, 0);
+  return values instanceof Int32Array ? intColumn(values) : narrowColumn(values);
 }
