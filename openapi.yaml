@@ -353,7 +353,58 @@ paths:
       - $ref: '#/components/parameters/id'
     get:
       operationId: downloadExport
-      summary: Return the file of an export that has succeeded
+      summary: Return the file of an export that has succeeded and is not split
+      description: A damaged part after the first that is sent breaks the connection. HEAD gives the headers alone.
+      parameters:
+        - name: Range
+          in: header
+          description: One range of bytes. Several get the whole file.
+          schema: { type: string, examples: [bytes=1048576-] }
+        - name: If-Range
+          in: header
+          description: The `ETag` of an earlier download. If it does not match, the whole file is sent.
+          schema: { type: string }
+      responses:
+        '200': { $ref: '#/components/responses/File' }
+        '206': { $ref: '#/components/responses/File' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/NotReady' }
+        '416': { $ref: '#/components/responses/BadRange' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/exports/{id}/manifest:
+    parameters:
+      - $ref: '#/components/parameters/id'
+    get:
+      operationId: describeExportFiles
+      summary: List the files of an export that has succeeded
+      responses:
+        '200':
+          description: The manifest.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Manifest' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/NotReady' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/exports/{id}/files/{number}:
+    parameters:
+      - $ref: '#/components/parameters/id'
+      - name: number
+        in: path
+        required: true
+        description: The file's place in the manifest, from 0.
+        schema: { type: integer, minimum: 0 }
+    get:
+      operationId: downloadExportFile
+      summary: Return one of the files that an export's manifest lists
       description: A damaged part after the first that is sent breaks the connection. HEAD gives the headers alone.
       parameters:
         - name: Range
@@ -775,6 +826,8 @@ components:
         snapshot: { type: integer, minimum: 0, description: An earlier snapshot to read. }
         format: { enum: [ndjson, csv, csv-raw, parquet, arrow], default: ndjson }
         compression: { enum: [none, gzip], default: none }
+        partition_by: { type: string, description: A column of the result. Each of its values gets a file. }
+        partitions_of: { type: string, description: A partitioned table of the query. Each partition gets a file. }
     Export:
       type: object
       additionalProperties: false
@@ -786,6 +839,8 @@ components:
         snapshot: { $ref: '#/components/schemas/Count' }
         format: { $ref: '#/components/schemas/ExportRequest/properties/format' }
         compression: { $ref: '#/components/schemas/ExportRequest/properties/compression' }
+        partition_by: { type: string }
+        partitions_of: { type: string }
         columns: { $ref: '#/components/schemas/Columns' }
         rows: { $ref: '#/components/schemas/Count' }
         bytes: { $ref: '#/components/schemas/Count' }
@@ -794,7 +849,7 @@ components:
         expires_at: { type: [string, 'null'], format: date-time, description: Null until it has succeeded or failed. }
         parts:
           type: array
-          description: Those written so far. Once it has succeeded, the file is these end to end.
+          description: Those written so far. Once it has succeeded, the file is these end to end. Empty if it is split.
           items:
             type: object
             additionalProperties: false
@@ -814,6 +869,37 @@ components:
             sqlstate: { $ref: '#/components/schemas/Problem/properties/sqlstate' }
             position: { $ref: '#/components/schemas/Problem/properties/position' }
             hint: { type: string }
+    Manifest:
+      type: object
+      additionalProperties: false
+      required: [id, snapshot, format, compression, columns, rows, bytes, files]
+      properties:
+        id: { $ref: '#/components/schemas/Export/properties/id' }
+        snapshot: { $ref: '#/components/schemas/Count' }
+        format: { $ref: '#/components/schemas/ExportRequest/properties/format' }
+        compression: { $ref: '#/components/schemas/ExportRequest/properties/compression' }
+        partition_by: { type: string }
+        partitions_of: { type: string }
+        columns: { $ref: '#/components/schemas/Columns' }
+        rows: { $ref: '#/components/schemas/Count' }
+        bytes: { $ref: '#/components/schemas/Count' }
+        files:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, url, rows, bytes, parts]
+            properties:
+              name: { type: string, description: A relative path that is safe on any file system. }
+              value: { type: [string, 'null'], description: 'With `partition_by`, as text.' }
+              partition: { type: [string, 'null'], description: With `partitions_of`. }
+              url: { type: string }
+              rows: { $ref: '#/components/schemas/Count' }
+              bytes: { $ref: '#/components/schemas/Count' }
+              parts:
+                type: array
+                description: The file is these end to end.
+                items: { $ref: '#/components/schemas/Export/properties/parts/items' }
     Exports:
       type: object
       additionalProperties: false

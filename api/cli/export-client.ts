@@ -1,15 +1,25 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Failure, Part } from '../../src/exports/records.js';
 
+export interface RemoteFile {
+  readonly bytes: number;
+  readonly parts: readonly Pick<Part, 'bytes' | 'sha256'>[];
+}
+
 /** An export as the API describes it. */
-export interface RemoteExport {
+export interface RemoteExport extends RemoteFile {
   readonly id: string;
   readonly status: string;
   readonly rows: number;
-  readonly bytes: number;
   readonly progress: number;
-  readonly parts: readonly Omit<Part, 'blob'>[];
+  readonly partition_by?: string;
+  readonly partitions_of?: string;
   readonly error?: Failure;
+}
+
+export interface Manifest {
+  readonly id: string;
+  readonly files: readonly (RemoteFile & { readonly name: string })[];
 }
 
 /** 502 and 504 are a proxy's words for a server that is away. */
@@ -82,6 +92,10 @@ export class ExportClient {
     return this.describe(`/${encodeURIComponent(id)}`);
   }
 
+  manifest(id: string): Promise<Manifest> {
+    return this.describe(`/${encodeURIComponent(id)}/manifest`);
+  }
+
   /** One attempt, which throws unless the reply is a success. */
   async send(path: string, init?: RequestInit): Promise<Response> {
     const silenceMs = Math.min(Math.max(this.retryMs, SILENCE_MS.least), SILENCE_MS.most);
@@ -114,12 +128,12 @@ export class ExportClient {
     }
   }
 
-  private describe(path: string, init?: RequestInit): Promise<RemoteExport> {
+  private describe<T>(path: string, init?: RequestInit): Promise<T> {
     return this.persist(async () => {
       const response = await this.send(path, init);
       if (!response.headers.get('Content-Type')?.startsWith('application/json'))
         throw new Error(`${this.base} does not answer as a Dogear server does`);
-      return (await response.json()) as RemoteExport;
+      return (await response.json()) as T;
     });
   }
 }

@@ -1,20 +1,19 @@
 import { rename } from 'node:fs/promises';
-import { type ExportClient, type RemoteExport, Setback } from './export-client.js';
+import { type ExportClient, type RemoteExport, type RemoteFile, Setback } from './export-client.js';
 import { PartialFile } from './export-file.js';
 
 /** A part that arrives wrong this often will not come right. */
 const ATTEMPTS_PER_PART = 3;
 
-/** Downloads into `OUTPUT.partial`, going on from what that holds, and renames it once every part is verified. */
-export async function downloadExport(
+/** Goes on from what the file at `path` holds, until every part of it is verified. */
+export async function downloadFile(
   client: ExportClient,
-  { id, parts, bytes }: RemoteExport,
-  output: string,
+  route: string,
+  { parts, bytes }: RemoteFile,
+  path: string,
   onProgress: (bytes: number) => void,
 ): Promise<void> {
-  const route = `/${id}/download`;
-  const partial = `${output}.partial`;
-  const file = await PartialFile.open(partial, parts);
+  const file = await PartialFile.open(path, parts);
   const mismatches = new Map<number, number>();
   let etag: string | null = null;
 
@@ -42,11 +41,23 @@ export async function downloadExport(
   };
 
   try {
-    if (file.length > 0) console.error(`Resuming the download at byte ${file.length}`);
+    onProgress(file.length);
+    if (file.length > 0 && file.length < bytes) console.error(`Resuming the download at byte ${file.length}`);
     await client.persist(fetchRest, () => file.length);
     await file.handle.sync();
   } finally {
     await file.handle.close();
   }
+}
+
+/** Downloads into `OUTPUT.partial`, and renames that once it is whole. */
+export async function downloadExport(
+  client: ExportClient,
+  ended: RemoteExport,
+  output: string,
+  onProgress: (bytes: number) => void,
+): Promise<void> {
+  const partial = `${output}.partial`;
+  await downloadFile(client, `/${ended.id}/download`, ended, partial, onProgress);
   await rename(partial, output);
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type FileHandle, open } from 'node:fs/promises';
-import type { RemoteExport } from './export-client.js';
+import type { RemoteFile } from './export-client.js';
 
 /** A download on its way to the disk. Every byte passes through its part's checksum, those of an earlier run too. */
 export class PartialFile {
@@ -11,11 +11,11 @@ export class PartialFile {
 
   private constructor(
     readonly handle: FileHandle,
-    private readonly parts: RemoteExport['parts'],
+    private readonly parts: RemoteFile['parts'],
   ) {}
 
   /** Keeps what the file already has, up to the first part that is wrong. */
-  static async open(path: string, parts: RemoteExport['parts']): Promise<PartialFile> {
+  static async open(path: string, parts: RemoteFile['parts']): Promise<PartialFile> {
     const file = new PartialFile(await open(path, 'a+'), parts);
     const buffer = Buffer.alloc(2 ** 20);
     for (;;) {

@@ -6,6 +6,7 @@ import { Command, Option } from 'commander';
 import { sha256 } from '../../src/exports/encode-part.js';
 import { FILE_FORMATS, type FileFormatName } from '../../src/exports/file-formats.js';
 import { describeFailure, ExportClient, type RemoteExport } from './export-client.js';
+import { downloadDirectory, requireEmptyDirectory } from './export-directory.js';
 import { downloadExport } from './export-download.js';
 import { megabytes, type ShowProgress, withProgress } from './export-progress.js';
 import { delay, httpUrl } from './option-values.js';
@@ -18,6 +19,8 @@ interface ExportOptions {
   readonly format?: FileFormatName;
   readonly gzip?: boolean;
   readonly params?: string;
+  readonly partitionBy?: string;
+  readonly partitionsOf?: string;
   readonly retryFor: number;
 }
 
@@ -25,11 +28,12 @@ const DEFAULT_URL = 'http://127.0.0.1:4680';
 const LONGEST_POLL_MS = 500;
 
 /** `params` goes as text, so that its numbers keep all their digits. */
-function requestFor(sql: string, { output, format, gzip, params }: ExportOptions): object {
+function requestFor(sql: string, { output, format, gzip, params, partitionBy, partitionsOf }: ExportOptions): object {
   const name = output.toLowerCase();
   const extension = path.extname(name.replace(/\.gz$/, '')).slice(1);
   format ??= Object.hasOwn(FILE_FORMATS, extension) ? (extension as FileFormatName) : 'ndjson';
-  return { sql, params, format, compression: gzip || name.endsWith('.gz') ? 'gzip' : 'none' };
+  const compression = gzip || name.endsWith('.gz') ? 'gzip' : 'none';
+  return { sql, params, format, compression, partition_by: partitionBy, partitions_of: partitionsOf };
 }
 
 /** The Idempotency-Key waits in a file beside the output, so that the same command, run again, finds its export. */
@@ -53,39 +57,50 @@ async function awaitEnding(client: ExportClient, first: RemoteExport, show: Show
   }
 }
 
-async function runExport(sql: string | undefined, options: ExportOptions): Promise<void> {
-  const { output, id } = options;
-  if ((sql === undefined) === (id === undefined)) throw new Error('give either SQL or --id');
-  // The rename would fail on a directory only after all the work, and would replace a device.
+/** The rename would fail on a directory only after all the work, and would replace a device. */
+async function requireFile(output: string): Promise<void> {
   if ((await stat(output).catch(() => undefined))?.isFile() === false) throw new Error(`${output} is not a file`);
+}
+
+async function runExport(sql: string | undefined, options: ExportOptions): Promise<void> {
+  const { id } = options;
+  if ((sql === undefined) === (id === undefined)) throw new Error('give either SQL or --id');
   const client = new ExportClient(options.url, options.retryFor);
+  const existing = id === undefined ? undefined : await client.get(id);
+  const splitBy = existing ? (existing.partition_by ?? existing.partitions_of) : (options.partitionBy ?? options.partitionsOf);
+  // The download goes beside a directory, whose name may be `.` or end in a slash.
+  const output = splitBy ? path.resolve(options.output) : options.output;
+  await (splitBy ? requireEmptyDirectory : requireFile)(output);
   const keyFile = `${output}.partial.key`;
-  const first = await (sql === undefined
-    ? client.get(id as string)
-    : startExport(client, requestFor(sql, options), keyFile));
+  const first = existing ?? (await startExport(client, requestFor(sql as string, { ...options, output }), keyFile));
   const ended = await withProgress('Exporting  ', (show) => awaitEnding(client, first, show));
+  const manifest = splitBy && !ended.error ? await client.manifest(ended.id) : undefined;
   if (!ended.error) {
-    await withProgress('Downloading', (show) =>
-      downloadExport(client, ended, output, (bytes) => show(bytes / ended.bytes, megabytes(bytes))),
-    );
+    await withProgress('Downloading', (show) => {
+      const onProgress = (bytes: number) => show(bytes / ended.bytes, megabytes(bytes));
+      return manifest ? downloadDirectory(client, manifest, output, onProgress) : downloadExport(client, ended, output, onProgress);
+    });
   }
   await rm(keyFile, { force: true });
   if (ended.error) throw new Error(`the export failed: ${describeFailure(ended.error)}`);
-  console.log(`${output}: ${ended.rows.toLocaleString('en-US')} rows, ${megabytes(ended.bytes)}, export ${ended.id}`);
+  const files = manifest ? ` in ${manifest.files.length.toLocaleString('en-US')} files` : '';
+  console.log(`${options.output}: ${ended.rows.toLocaleString('en-US')} rows${files}, ${megabytes(ended.bytes)}, export ${ended.id}`);
 }
 
 export function exportCommand(): Command {
   const command = new Command('export')
-    .description("Export a query's result to a file. Run it again to go on after an interruption.")
+    .description("Export a query's result to a file or a directory. Run it again to go on after an interruption.")
     .argument('[sql]', 'one query');
   return addOptions(command, [
-    new Option('-o, --output <file>', 'the file to write').makeOptionMandatory(),
+    new Option('-o, --output <path>', 'the file to write, or for a split export the directory').makeOptionMandatory(),
     new Option('--url <url>', 'the server').argParser(httpUrl).default(new URL(DEFAULT_URL), DEFAULT_URL),
     new Option('--id <id>', 'download an existing export instead'),
     new Option('--format <format>', "by default the file's extension, or else ndjson").choices(
       Object.keys(FILE_FORMATS),
     ),
     new Option('--gzip', 'compress the file; the default if its name ends in .gz'),
+    new Option('--partition-by <column>', 'write one file for each value of this column of the result'),
+    new Option('--partitions-of <table>', 'write one file for each partition of this table'),
     new Option('--params <json>', 'the values of $1, $2 and so on, as a JSON array'),
     new Option('--retry-for <time>', 'how long to keep trying while the server is away or busy')
       .argParser(delay)

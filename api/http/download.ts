@@ -1,7 +1,8 @@
 import type { Request, Response } from 'express';
 import { sha256 } from '../../src/exports/encode-part.js';
-import type { Exports, ExportStatus } from '../../src/exports/exports.js';
+import type { Exports } from '../../src/exports/exports.js';
 import { FILE_FORMATS } from '../../src/exports/file-formats.js';
+import type { ExportDefinition, ExportFile } from '../../src/exports/records.js';
 import { DogearError } from '../../src/types/errors.js';
 import { Ticket } from './admission.js';
 import { writeOut } from './write-out.js';
@@ -20,31 +21,24 @@ function wantedRange(request: Request, response: Response, size: number, etag: s
   return typeof ranges === 'object' && ranges.length === 1 ? ranges[0] : undefined;
 }
 
-/** Sends the export's parts end to end. Each is checked first, and a damaged one breaks the connection. */
-export async function sendExport(
+/** Sends the file's parts end to end. Each is checked first, and a damaged one breaks the connection. */
+export async function sendFile(
   exports: Exports,
-  { definition, status, parts, error }: ExportStatus,
+  definition: ExportDefinition,
+  { name, parts }: ExportFile,
   request: Request,
   response: Response,
 ): Promise<void> {
-  if (status !== 'succeeded') {
-    throw new DogearError(
-      'not_ready',
-      error ? `the export has failed: ${error.detail}` : `the export is ${status}, not finished`,
-    );
-  }
   const size = parts.reduce((sum, { bytes }) => sum + bytes, 0);
   const etag = `"${sha256(Buffer.from(parts.map((part) => part.sha256).join('')))}"`;
   const range = wantedRange(request, response, size, etag);
   const { start, end: last } = range ?? { start: 0, end: size - 1 };
-  const { extension, mediaType } = FILE_FORMATS[definition.format];
-  const isGzip = definition.compression === 'gzip';
   const begin = () => {
     if (response.headersSent) return;
     response.writeHead(range ? 206 : 200, {
-      'Content-Type': isGzip ? 'application/gzip' : mediaType,
+      'Content-Type': definition.compression === 'gzip' ? 'application/gzip' : FILE_FORMATS[definition.format].mediaType,
       'Content-Length': last + 1 - start,
-      'Content-Disposition': `attachment; filename="${definition.id}.${extension}${isGzip ? '.gz' : ''}"`,
+      'Content-Disposition': `attachment; filename="${name.replace('/data.', '.')}"`,
       'Accept-Ranges': 'bytes',
       'Cache-Control': 'private',
       ETag: etag,

@@ -6,8 +6,9 @@ import { type Assignment, feedSink } from '../operators/morsels.js';
 import type { PlanNode } from '../plan/physical.js';
 import { contextFor, type QueryReference, type ThreadResources } from '../runtime/task.js';
 import type { Answer } from '../runtime/threads.js';
-import { type Compression, FILE_FORMATS } from './file-formats.js';
-import type { ExportDefinition, PartRecord } from './records.js';
+import type { Compression } from './file-formats.js';
+import type { ExportDefinition, PartRecord, StepPart } from './records.js';
+import { StepWriter } from './step-writer.js';
 
 export interface PartMessage extends Assignment, Pick<ExportDefinition, 'columns' | 'format' | 'compression'> {
   readonly kind: 'part';
@@ -18,9 +19,8 @@ export interface PartMessage extends Assignment, Pick<ExportDefinition, 'columns
   readonly room: SharedArrayBuffer;
 }
 
-export interface EncodedPart extends Omit<PartRecord, 'part'> {
-  readonly rows: number;
-  readonly sha256: string;
+export interface EncodedStep extends Omit<PartRecord, 'parts'> {
+  readonly parts: readonly Omit<StepPart, 'blob'>[];
 }
 
 export function sha256(bytes: Uint8Array): string {
@@ -34,18 +34,19 @@ export function compressed(bytes: Uint8Array, compression: Compression): Uint8Ar
 }
 
 /** Computes the bytes of one step of a section, on any thread. They depend only on the message. */
-export async function encodePart(message: PartMessage, resources: ThreadResources): Promise<Answer<EncodedPart>> {
+export async function encodePart(message: PartMessage, resources: ThreadResources): Promise<Answer<EncodedStep>> {
   const context = await contextFor(message.query, resources);
   const input = buildOperators(message.root, context, message.prepared);
-  const writer = FILE_FORMATS[message.format].createPart(
-    message.columns,
-    context.budgets.taskBytes,
-    Buffer.from(message.room),
-  );
-  const { resume, rows } = await feedSink(input, message, writer, context);
-  const progress = input.operator.progress();
-  if (rows[0] === 0) return { value: { rows: 0, length: 0, sha256: '', progress, resume } };
-  const { bytes: plain, note } = writer.finish();
-  const bytes = compressed(plain, message.compression);
-  return { value: { rows: rows[0], length: plain.length, sha256: sha256(bytes), note, progress, resume }, bytes };
+  const splitType = message.root.types.at(message.columns.length);
+  const writer = new StepWriter(message, splitType, context.budgets.taskBytes, Buffer.from(message.room));
+  const { resume } = await feedSink(input, message, writer, context);
+  const plain = writer.finish();
+  const pieces = plain.map(({ bytes }) => compressed(bytes, message.compression));
+  let end = 0;
+  const parts = plain.map(({ bytes: { length }, ...part }, at) => {
+    const bytes = pieces[at].length;
+    return { ...part, length, offset: (end += bytes) - bytes, bytes, sha256: sha256(pieces[at]) };
+  });
+  const value = { parts, progress: input.operator.progress(), resume };
+  return { value, bytes: pieces.length > 1 ? Buffer.concat(pieces) : pieces.at(0) };
 }

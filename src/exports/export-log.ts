@@ -9,6 +9,7 @@ import {
   type PartRecord,
   type Preparation,
   runKey,
+  type StepPart,
 } from './records.js';
 
 /** Lane k writes sections k, k + LANES and so on. Each lane is one job, so this many workers can share an export. */
@@ -50,6 +51,11 @@ export class ExportLog {
 
   get hasStarted(): boolean {
     return this.preparation.operators !== null || this.sections !== null;
+  }
+
+  /** Those that are known, in the order of the result. */
+  get parts(): StepPart[] {
+    return this.steps.flat().flatMap(({ parts }) => parts);
   }
 
   /** The lanes that may have work. Lane 0 also runs the breakers. */

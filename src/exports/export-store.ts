@@ -6,6 +6,8 @@ import { checkVersion, hasCode } from '../types/errors.js';
 import { ExportLog } from './export-log.js';
 import { definitionKey, DEFINITIONS_FOLDER, type ExportDefinition, runKey, RUNS_FOLDER } from './records.js';
 
+const CREATE_ATTEMPTS = 10;
+
 /** For `catch`, where a damaged record is as good as none. */
 export function ignoreDamage(error: unknown): undefined {
   if (!hasCode(error, 'data_damaged')) throw error;
@@ -25,8 +27,15 @@ export class ExportStore {
   }
 
   /** Returns the definition that stands, which is an earlier one if the id was taken. */
-  create(definition: ExportDefinition): Promise<ExportDefinition> {
-    return claimRecord(this.blobs, definitionKey(definition.id), definition);
+  async create(definition: ExportDefinition): Promise<ExportDefinition> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await claimRecord(this.blobs, definitionKey(definition.id), definition);
+      } catch (error) {
+        // The earlier one seems to be missing if it is deleted between the refused put and the read.
+        if (!hasCode(error, 'data_damaged') || attempt === CREATE_ATTEMPTS) throw error;
+      }
+    }
   }
 
   async definition(id: string): Promise<ExportDefinition | undefined> {
@@ -41,7 +50,11 @@ export class ExportStore {
   /** The export's log, up to date. */
   async open(id: string): Promise<ExportLog | undefined> {
     const definition = await this.definition(id);
-    if (!definition) return undefined;
+    return definition && this.logOf(definition);
+  }
+
+  /** Up to date. If the export was deleted meanwhile, the log is as it was at some time before. */
+  async logOf(definition: ExportDefinition): Promise<ExportLog> {
     checkVersion('the export', definition.cursorFormat, CURSOR_FORMAT);
     let log = this.logs.get(definition.run);
     if (!log) this.logs.set(definition.run, (log = new ExportLog(this.blobs, definition)));

@@ -11,10 +11,12 @@ import { DogearError, hasCode, reusedIdempotencyKey } from '../types/errors.js';
 import { sha256 } from './encode-part.js';
 import type { ExportLog } from './export-log.js';
 import { type ExportStore, ignoreDamage } from './export-store.js';
-import { type ExportDefinition, type Failure, type Part, runKey } from './records.js';
+import { FILE_FORMATS } from './file-formats.js';
+import { type ExportDefinition, type ExportFile, type Failure, type Part, runKey } from './records.js';
+import { splitQuery } from './split-query.js';
 import { lanesOf, type StepQueue } from './step-queue.js';
 
-export interface ExportRequest extends Pick<ExportDefinition, 'format' | 'compression'> {
+export interface ExportRequest extends Pick<ExportDefinition, 'format' | 'compression' | 'split'> {
   readonly sql: string;
   readonly parameters: readonly Parameter[];
   readonly snapshot?: number;
@@ -23,8 +25,10 @@ export interface ExportRequest extends Pick<ExportDefinition, 'format' | 'compre
 export interface ExportStatus {
   readonly definition: ExportDefinition;
   readonly status: 'queued' | 'running' | 'paused' | 'succeeded' | 'failed';
-  /** Those written so far, in the order of the file. */
+  /** Those written so far, in the order of the files. */
   readonly parts: readonly Part[];
+  /** None until it has succeeded. */
+  readonly files: readonly ExportFile[];
   readonly progress: number;
   /** Null until it has ended. */
   readonly expiresAt: number | null;
@@ -64,13 +68,16 @@ export class Exports {
 
   /** Once this returns, the export is in the blob store. An idempotency key decides its id. */
   async create(owner: string, request: ExportRequest, idempotencyKey?: string): Promise<ExportStatus> {
-    const { sql, parameters, format, compression } = request;
+    const { sql, parameters, format, compression, split } = request;
     const id = idempotencyKey === undefined ? randomBytes(16).toString('hex') : hashOf([owner, idempotencyKey]);
-    const fingerprint = hashOf([sql, parameters, request.snapshot, format, compression]);
+    const fingerprint = hashOf([sql, parameters, request.snapshot, format, compression, split]);
     let definition = idempotencyKey === undefined ? undefined : await this.unexpired(id);
     if (!definition) {
       const snapshot = await this.catalog.atOrLatest(request.snapshot);
       const query = bindQuery(sql, parameters, snapshot);
+      const columns = withUniqueNames(query.columns);
+      // A format refuses here the columns that it cannot hold.
+      FILE_FORMATS[format].header(columns);
       definition = await this.store.create({
         id,
         run: randomBytes(16).toString('hex'),
@@ -78,17 +85,19 @@ export class Exports {
         owner,
         fingerprint,
         createdAt: Date.now(),
-        plan: planQuery(query, this.budgets),
-        columns: withUniqueNames(query.columns),
+        plan: planQuery(split ? splitQuery(query, columns, snapshot, split) : query, this.budgets),
+        columns,
         snapshot: snapshot.number,
         format,
         compression,
+        split,
       });
     }
     if (definition.fingerprint !== fingerprint) {
       throw reusedIdempotencyKey();
     }
-    return this.enqueue(await this.find(id, owner));
+    // A delete that has come since counts as having come after this.
+    return this.enqueue(await this.store.logOf(definition));
   }
 
   async get(id: string, owner: string): Promise<ExportStatus> {
@@ -131,7 +140,7 @@ export class Exports {
   /** A part's bytes, which are checked against its checksum. */
   async readPart(definition: ExportDefinition, part: Part): Promise<Uint8Array> {
     const key = runKey(definition, 'data', part.blob);
-    const bytes = await this.store.blobs.get(key);
+    const bytes = await this.store.blobs.get(key, { offset: part.offset, length: part.bytes });
     const digest = bytes && Buffer.from(await webcrypto.subtle.digest('SHA-256', bytes));
     if (bytes && digest?.toString('hex') === part.sha256) return bytes;
     throw (await this.store.exists(definition)) ? damaged(key) : noSuchExport();
@@ -168,16 +177,18 @@ export class Exports {
 
   private async statusOf(log: ExportLog): Promise<ExportStatus> {
     const { definition, ending } = log;
-    const common = { definition, expiresAt: this.expiryOf(log) };
-    if (ending?.kind === 'succeeded') return { ...common, status: 'succeeded', parts: ending.parts, progress: 1 };
+    const common = { definition, expiresAt: this.expiryOf(log), files: [] };
+    if (ending?.kind === 'succeeded') {
+      const { files } = ending;
+      return { ...common, status: 'succeeded', files, parts: files.flatMap(({ parts }) => parts), progress: 1 };
+    }
     if (ending) return { ...common, status: 'failed', parts: [], progress: 0, error: ending.error };
     // A worker that needs a damaged record fails the export.
     await log.readParts().catch(ignoreDamage);
-    const parts = log.steps.flat().flatMap(({ part }) => part ?? []);
     return {
       ...common,
       status: log.paused ? 'paused' : log.hasStarted ? 'running' : 'queued',
-      parts,
+      parts: log.parts,
       progress: progressOf(log),
     };
   }

@@ -13,3 +13,7 @@ export const FILE_FORMATS = {
 
 export type FileFormatName = keyof typeof FILE_FORMATS;
 export type Compression = 'gzip' | 'none';
+
+export function extensionOf({ format, compression }: { format: FileFormatName; compression: Compression }): string {
+  return `${FILE_FORMATS[format].extension}${compression === 'gzip' ? '.gz' : ''}`;
+}

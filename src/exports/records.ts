@@ -10,6 +10,9 @@ import type { Compression, FileFormatName } from './file-formats.js';
 export const DEFINITIONS_FOLDER = 'exports/definitions';
 export const RUNS_FOLDER = 'exports/runs';
 
+/** One file for each value of a column of the result, or for each partition of a table. */
+export type Split = { readonly column: string } | { readonly table: string };
+
 export interface ExportDefinition {
   readonly id: string;
   /** Names the folder of all else. An idempotency key can bring an id back after a delete, but never a run. */
@@ -25,23 +28,39 @@ export interface ExportDefinition {
   readonly snapshot: number;
   readonly format: FileFormatName;
   readonly compression: Compression;
+  /** With it, the plan has one more column than the files, by which its rows are grouped. */
+  readonly split?: Split;
 }
 
-/** A piece of the file. */
+/** A piece of a file. */
 export interface Part {
-  /** The blob's name in the run's `data` folder. */
+  /** The name of a blob in the run's `data` folder, and where the part starts in it. */
   readonly blob: string;
+  readonly offset: number;
   readonly rows: number;
   readonly bytes: number;
   readonly sha256: string;
 }
 
-/** One step of a section. A step that found no rows has no part. */
-export interface PartRecord {
-  readonly part: Part | null;
+export interface StepPart extends Part {
+  /** Of the plan's last column, if the export is split. */
+  readonly value?: string | null;
   /** The part's length before compression, and what the format's footer needs to know of it. */
   readonly length: number;
   readonly note?: unknown;
+}
+
+export interface ExportFile {
+  readonly name: string;
+  readonly value?: string | null;
+  /** Null for the rows that an outer join made without the table. */
+  readonly partition?: string | null;
+  readonly parts: readonly Part[];
+}
+
+/** One step of a section. It has a part for each file that it found rows of, all in one blob. */
+export interface PartRecord {
+  readonly parts: readonly StepPart[];
   /** How far through the whole result the step ended, from 0 to 1. */
   readonly progress?: number;
   /** Where the section goes on; null at its end. */
@@ -65,7 +84,7 @@ export interface Preparation {
 }
 
 export type Ending =
-  | { readonly kind: 'succeeded'; readonly time: number; readonly parts: readonly Part[] }
+  | { readonly kind: 'succeeded'; readonly time: number; readonly files: readonly ExportFile[] }
   | { readonly kind: 'failed'; readonly time: number; readonly error: Failure };
 
 export type LogRecord =

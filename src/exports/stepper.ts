@@ -1,18 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { WrittenPart } from '../formats/file-format.js';
 import type { Saved } from '../operators/context.js';
 import { groupMorsels, type MorselRange } from '../operators/morsels.js';
 import { Spills } from '../operators/spills/spills.js';
 import { Deadline } from '../runtime/deadline.js';
 import { Execution, type Runtime } from '../runtime/execution.js';
+import type { Answer } from '../runtime/threads.js';
 import { DogearError, type ErrorCode, hasCode, INTERNAL_ERROR } from '../types/errors.js';
-import { compressed, type EncodedPart, encodePart, type PartMessage, sha256 } from './encode-part.js';
+import { assembleFiles } from './assemble-files.js';
+import { type EncodedStep, encodePart, type PartMessage } from './encode-part.js';
 import type { ExportLog, NextPart } from './export-log.js';
 import { type ExportStore, ignoreDamage } from './export-store.js';
-import { FILE_FORMATS } from './file-formats.js';
-import { type Ending, type Failure, failureOf, type Part, type Preparation, runKey } from './records.js';
+import { type Ending, type ExportDefinition, type Failure, failureOf, type Part, type Preparation, runKey } from './records.js';
 import { type Lane, laneId, lanesOf, type StepQueue } from './step-queue.js';
+import { checkFileCount } from './step-writer.js';
 import { watchWrites } from './watch-writes.js';
 
 /** Breakers are checkpointed this often, so it is also about the most work that a crash can cost. */
@@ -128,81 +129,54 @@ export class Stepper {
     return true;
   }
 
-  /** Uploads the part under a name of its own, then claims the step. */
+  /** Uploads the step's parts under a name of their own, then claims the step. */
   private async writePart(log: ExportLog, prepared: Saved, morsels: MorselRange, next: NextPart): Promise<void> {
     const { definition } = log;
-    const { plan, snapshot, columns, format, compression } = definition;
-    const query = { snapshot, budgets: plan.budgets, spillFolder: runKey(definition, 'spills') };
-    const size = plan.budgets.taskBytes + SLACK_BYTES;
+    const size = definition.plan.budgets.taskBytes + SLACK_BYTES;
     const spare = this.rooms.pop();
     const room = spare && spare.byteLength >= size ? spare : new SharedArrayBuffer(size);
-    const message: PartMessage = {
-      kind: 'part',
-      query,
-      root: plan.root,
-      prepared,
-      room,
-      morsels,
-      resume: next.resume,
-      columns,
-      format,
-      compression,
-    };
-    const { value, bytes } = await (this.runtime.scheduler?.run<EncodedPart>(message, 'export') ??
-      encodePart(message, this.runtime));
-    const { rows, sha256, ...rest } = value;
-    const part = bytes ? await this.upload(log, bytes, rows, sha256) : null;
+    const encode = (resume: Saved | null) => this.encode(definition, { prepared, room, morsels, resume });
+    const { value, bytes } = await encode(next.resume).catch(async (error: unknown) => {
+      if (!hasCode(error, 'spill_lost') || next.step === 0) throw error;
+      // A recursion or a partition has spills that the section's earlier steps wrote, and write again if repeated.
+      let resume: Saved | null = null;
+      for (let step = 0; step < next.step; step++) ({ resume } = (await encode(resume)).value);
+      return encode(next.resume);
+    });
+    const blob = randomUUID();
+    if (bytes) await this.runtime.blobs.put(runKey(definition, 'data', blob), bytes);
     // After a failure a thread or an upload might still be using it, so only now is it free.
     this.rooms.push(room);
-    const winner = await log.addPart(next, { part, ...rest });
-    if (!part) return;
-    if (winner.part?.blob === part.blob) this.observer?.wrote(part);
-    await this.takeBack(log, [part], [winner.part]);
+    const { parts } = await log.addPart(next, { ...value, parts: value.parts.map((part) => ({ blob, ...part })) });
+    for (const part of parts) if (part.blob === blob) this.observer?.wrote(part);
+    if (bytes) await this.takeBack(log, [blob], parts);
+    // Only the first part of a step can go on with a file of another.
+    checkFileCount(log.steps.flat().reduce((count, step) => count + Math.max(0, step.parts.length - 1), 1));
   }
 
-  private async upload(
-    { definition }: ExportLog,
-    bytes: Uint8Array,
-    rows = 0,
-    checksum = sha256(bytes),
-  ): Promise<Part> {
-    const blob = randomUUID();
-    await this.runtime.blobs.put(runKey(definition, 'data', blob), bytes);
-    return { blob, rows, bytes: bytes.length, sha256: checksum };
+  private encode(
+    definition: ExportDefinition,
+    step: Pick<PartMessage, 'prepared' | 'room' | 'morsels' | 'resume'>,
+  ): Promise<Answer<EncodedStep>> {
+    const { plan, snapshot, columns, format, compression } = definition;
+    const query = { snapshot, budgets: plan.budgets, spillFolder: runKey(definition, 'spills') };
+    const message: PartMessage = { kind: 'part', query, root: plan.root, columns, format, compression, ...step };
+    return this.runtime.scheduler?.run<EncodedStep>(message, 'export') ?? encodePart(message, this.runtime);
   }
 
-  /** Adds the header and the footer, which are parts with no rows. */
   private async finish(log: ExportLog): Promise<void> {
     const { definition } = log;
-    const { columns, compression } = definition;
-    const format = FILE_FORMATS[definition.format];
-    const header = format.header(columns);
-    const body: Part[] = [];
-    const written: WrittenPart[] = [];
-    let offset = header.length;
-    for (const { part, length, note } of log.steps.flat()) {
-      if (!part) continue;
-      body.push(part);
-      written.push({ offset, length, rows: part.rows, note });
-      offset += length;
-    }
-    // A gzip file needs at least one member, even if that is empty.
-    const wrap = async (bytes: Uint8Array, always = false) =>
-      bytes.length > 0 || always ? [await this.upload(log, compressed(bytes, compression))] : [];
-    const first = await wrap(header, compression === 'gzip' && body.length === 0);
-    const last = await wrap(format.footer(columns, written));
-    await this.end(log, { kind: 'succeeded', time: Date.now(), parts: [...first, ...body, ...last] });
-    await this.takeBack(log, [...first, ...last], log.ending?.kind === 'succeeded' ? log.ending.parts : []);
+    const { blobs, catalog } = this.runtime;
+    const { files, uploaded } = await assembleFiles(blobs, definition, await catalog.at(definition.snapshot), log.parts);
+    await this.end(log, { kind: 'succeeded', time: Date.now(), files });
+    const winners = log.ending?.kind === 'succeeded' ? log.ending.files.flatMap(({ parts }) => parts) : [];
+    await this.takeBack(log, uploaded, winners);
   }
 
   /** Deletes the uploads that lost to another worker's. */
-  private async takeBack(
-    { definition }: ExportLog,
-    uploads: readonly Part[],
-    winners: readonly (Part | null)[],
-  ): Promise<void> {
-    for (const { blob } of uploads) {
-      if (!winners.some((winner) => winner?.blob === blob))
+  private async takeBack({ definition }: ExportLog, uploads: readonly string[], winners: readonly Part[]): Promise<void> {
+    for (const blob of uploads) {
+      if (!winners.some((winner) => winner.blob === blob))
         await this.runtime.blobs.delete(runKey(definition, 'data', blob));
     }
   }

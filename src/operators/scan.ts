@@ -2,6 +2,7 @@ import type { ScanNode } from '../plan/physical.js';
 import { chooseSegments } from '../plan/pruning/choose-segments.js';
 import { all, type Eventually, whenReady } from '../storage/cache.js';
 import { livePositions } from '../storage/delete-vector.js';
+import { withLeafColumn } from '../storage/partitions/leaf-column.js';
 import { withRowIds } from '../storage/row-ids.js';
 import { readColumn } from '../storage/segment-reader.js';
 import { requireTable } from '../storage/snapshot.js';
@@ -37,6 +38,7 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
 
   protected get table(): Table {
     const table = requireTable(this.context.snapshot, this.node.table);
+    if (this.node.leafColumn) return withLeafColumn(table);
     return this.node.rowIds ? withRowIds(table) : table;
   }
 

@@ -42,6 +42,8 @@ export interface ScanNode extends Node<'Scan'> {
   readonly bounds: readonly Bound[];
   /** Whether the table has a last column of row ids. */
   readonly rowIds?: true;
+  /** Whether it has a last column that tells each row's partition. */
+  readonly leafColumn?: true;
   /** From the last row to the first. */
   readonly backward?: true;
   /** An ascending column of the table, whose equal values stay in one morsel. */

@@ -12,10 +12,15 @@ interface Envelope {
   readonly record: unknown;
 }
 
+/** It covers the version too, so that a damaged one is not taken for that of a newer release. */
+function checksum(text: string, format: number): number {
+  return crc32(text, (format - 1) >>> 0);
+}
+
 /** A catalog record as JSON, with its format version and the checksum of its text. */
-export function encodeRecord(record: object): Uint8Array {
+export function encodeRecord(record: object, format = STORE_FORMAT): Uint8Array {
   const text = JSON.stringify(record);
-  return Buffer.from(`{"format":${STORE_FORMAT},"crc32":${crc32(text)},"record":${text}}\n`);
+  return Buffer.from(`{"format":${format},"crc32":${checksum(text, format)},"record":${text}}\n`);
 }
 
 export function damaged(key: string, cause?: unknown): DogearError {
@@ -33,8 +38,8 @@ export async function readRecord<T>(blobs: BlobStore, key: string): Promise<T | 
     throw damaged(key, error);
   }
   if (!envelope) throw damaged(key);
+  if (checksum(text.slice(text.indexOf('"record":') + 9, -2), envelope.format) !== envelope.crc32) throw damaged(key);
   checkVersion(key, envelope.format, STORE_FORMAT);
-  if (crc32(text.slice(text.indexOf('"record":') + 9, -2)) !== envelope.crc32) throw damaged(key);
   return envelope.record as T;
 }
 

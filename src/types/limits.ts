@@ -38,6 +38,9 @@ export const LIMITS = {
   windowTextBytes: 128 * 2 ** 20,
   /** The characters of a format of to_char or to_number for numbers. */
   numberTemplate: 1000,
+  /** The files of a split export, and the value that names one. */
+  exportFiles: 10_000,
+  exportValueBytes: 4096,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,

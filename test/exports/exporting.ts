@@ -41,8 +41,8 @@ export function ending(client, id) {
 }
 
 /** The body is a Buffer, or a problem. */
-export function download(client, id) {
-  return client.get(`/v1/exports/${id}/download`).parse((response, done) => {
+export function download(client, id, route = 'download') {
+  return client.get(`/v1/exports/${id}/${route}`).parse((response, done) => {
     buffer(response).then((bytes) => done(null, response.statusCode < 400 ? bytes : JSON.parse(String(bytes))), done);
   });
 }
@@ -52,12 +52,25 @@ export async function finished(client, id) {
   const described = await ending(client, id);
   expect(described.error).toBeUndefined();
   expect(described).toMatchObject({ status: 'succeeded', progress: 1 });
-  const { body: file } = await download(client, id).expect(200);
+  return { ...described, file: await verified(download(client, id), described) };
+}
+
+async function verified(request, { parts, bytes }) {
+  const { body: file } = await request.expect(200);
   let offset = 0;
-  const checksums = described.parts.map(({ bytes }) => sha256(file.subarray(offset, (offset += bytes))));
-  expect(checksums).toEqual(described.parts.map((part) => part.sha256));
-  expect([offset, described.bytes]).toEqual([file.length, file.length]);
-  return { ...described, file };
+  const checksums = parts.map((part) => sha256(file.subarray(offset, (offset += part.bytes))));
+  expect(checksums).toEqual(parts.map((part) => part.sha256));
+  expect([offset, bytes]).toEqual([file.length, file.length]);
+  return file;
+}
+
+/** The same for a split export: the manifest's files, each with its bytes as `file`. */
+export async function finishedFiles(client, id) {
+  expect((await ending(client, id)).error).toBeUndefined();
+  const { files } = (await client.get(`/v1/exports/${id}/manifest`).expect(200)).body;
+  for (const [number, entry] of files.entries())
+    entry.file = await verified(download(client, id, `files/${number}`), entry);
+  return files;
 }
 
 export async function exported(client, sql, options = {}) {

@@ -1,7 +1,7 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import { DiskBlobStore } from '../../persistence/disk/disk-blob-store.js';
 import { Catalog } from '../../src/storage/catalog.js';
-import { STORE_FORMAT } from '../../src/storage/records.js';
+import { encodeRecord, STORE_FORMAT } from '../../src/storage/records.js';
 import { Committer } from '../../src/tables/committer.js';
 import { range } from '../support/client.js';
 import { removeFolder, scratchFolder } from '../support/processes.js';
@@ -78,7 +78,12 @@ test.each([
   ['cut short', (text) => text.slice(0, 50), 'data_damaged'],
   ['emptied', () => '', 'data_damaged'],
   ['replaced by other JSON', () => 'null', 'data_damaged'],
-  ['from a newer release', (text) => text.replace(/\d+/, String(STORE_FORMAT + 1)), 'version_too_new'],
+  ['damaged in its version', (text) => text.replace(/\d+/, '7'), 'data_damaged'],
+  [
+    'from a newer release',
+    (text) => String(encodeRecord(JSON.parse(text).record, STORE_FORMAT + 1)),
+    'version_too_new',
+  ],
 ])('a commit that is %s gives a typed error', async (_, change, code) => {
   await commit(3);
   await edit(keyOf('log', 2), change);

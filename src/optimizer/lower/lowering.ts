@@ -4,6 +4,7 @@ import { type Logical, type LogicalOf, outputIds, outputOf, type Query } from '.
 import type { Bound, PlanNode } from '../../plan/physical.js';
 import { planTooLarge } from '../../plan/traverse.js';
 import { sortKeysOf } from '../../plan/window.js';
+import { hasLeafColumn } from '../../storage/partitions/leaf-column.js';
 import { hasRowIds } from '../../storage/row-ids.js';
 import { LIMITS } from '../../types/limits.js';
 import { scanBounds } from '../scan-bounds.js';
@@ -129,6 +130,7 @@ class Lowering implements Lowerer {
       bounds,
       ...(backward && { backward }),
       ...(hasRowIds(table) && { rowIds: true as const }),
+      ...(hasLeafColumn(table) && { leafColumn: true as const }),
     };
     return {
       node: { kind: 'Scan', id: this.newNodeId(), types, inputs: [], ...source },
