@@ -1,5 +1,5 @@
 import { TYPES } from '../types/sql-type.js';
-import { gatherColumn } from '../vector/batch.js';
+import { type Batch, batchOf, gatherBatch, gatherColumn } from '../vector/batch.js';
 import { textToWide } from '../vector/batch-codec.js';
 import {
   type Column,
@@ -14,7 +14,7 @@ import {
 import { asBuffer, TextEntries } from '../vector/text-entries.js';
 import { fromInt64, unpackBits } from './arrow-buffers.js';
 import { type BlobStore, type ByteRange, readChecked } from './blob-store.js';
-import type { Cache, Eventually } from './cache.js';
+import { all, type Cache, type Eventually } from './cache.js';
 import { damaged } from './records.js';
 import { type BufferName, type ColumnChunk, type Segment, segmentKey } from './table.js';
 
@@ -95,4 +95,16 @@ export function readColumn(
     };
   };
   return cache.obtain(cacheKey(segment, chunk), load, keep);
+}
+
+/** Some columns of a segment: of the stored rows at `rows`, or else of all. */
+export async function readRows(
+  { blobs, cache }: { readonly blobs: BlobStore; readonly cache: Cache },
+  segment: Segment,
+  positions: readonly number[],
+  rows?: Int32Array,
+): Promise<Batch> {
+  const columns = await all(positions.map((position) => readColumn(blobs, cache, segment, position, true)));
+  const stored = batchOf(columns, segment.rows);
+  return rows ? gatherBatch(stored, rows) : stored;
 }

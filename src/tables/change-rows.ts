@@ -12,11 +12,12 @@ import { queryRows } from './query-rows.js';
 export async function changeRows(
   environment: WriteEnvironment,
   draft: Draft,
-  { table, query, effects: { inserted, deleted, returned } }: RowChange,
+  { table, query, assigned, effects: { inserted, deleted, returned } }: RowChange,
   onReturned?: (rows: Batch) => void,
 ): Promise<number> {
   draft.table(table.name);
   const pending = new PendingChanges(environment, draft, table);
+  if (assigned) pending.updatesOnly(assigned);
   let count = 0;
   for await (let rows of queryRows(environment, draft, query)) {
     // A row that a join finds twice changes once.

@@ -1,63 +1,50 @@
-import { RowBuffer } from '../operators/sinks/sink.js';
-import { emptyBits, encodeRowSet, hasBit } from '../storage/delete-vector.js';
-import { ROW_IDS_PER_SEGMENT } from '../storage/row-ids.js';
-import { definitionOf, rowCount, type Segment, type Table } from '../storage/table.js';
-import { type Batch, sliceBatch } from '../vector/batch.js';
+import { changeRows, type RowsChange } from '../storage/changes.js';
+import type { Index } from '../storage/indexes/definition.js';
+import { findRows } from '../storage/indexes/find-rows.js';
+import { rowCount, type Segment, type Table } from '../storage/table.js';
+import { quoted, sqlError } from '../types/errors.js';
+import type { Batch } from '../vector/batch.js';
+import { Deletions } from './deletions.js';
 import type { Draft } from './draft.js';
-import { SEGMENT_BYTES, type WriteEnvironment } from './environment.js';
-import { writeRows } from './write-rows.js';
+import type { WriteEnvironment } from './environment.js';
+import { Insertions } from './insertions.js';
+import { describeKey, uniqueViolation } from './keys/check-keys.js';
+import { KeySearch } from './keys/key-search.js';
+import { overlapOf } from './keys/overlaps.js';
 
 /** The inserts and deletes of one statement or load in one table, which reach the draft together. */
 export class PendingChanges {
-  private readonly added: Segment[] = [];
-  private readonly deleted = new Map<Segment, Uint8Array>();
+  private readonly insertions: Insertions;
+  private readonly deletions: Deletions;
   private deletesAll = false;
-  private readonly buffer = new RowBuffer(SEGMENT_BYTES, (rows) => rows);
-  private buffered = 0;
+  /** The indexes in which an inserted row may meet another. */
+  private checked: readonly Index[];
+  private upserts: { readonly index: Index; readonly given?: readonly number[] } | undefined;
 
   constructor(
     private readonly environment: WriteEnvironment,
     private readonly draft: Draft,
     /** As the draft has it. */
     readonly table: Table,
-  ) {}
+  ) {
+    this.insertions = new Insertions(environment, draft, table);
+    this.deletions = new Deletions(table.segments);
+    this.checked = table.indexes.filter(({ unique }) => unique);
+  }
 
   /** The rows have every column of the table, in order. */
-  async insert(rows: Batch): Promise<void> {
-    const { segmentRows } = this.environment;
-    for (let start = 0; start < rows.length;) {
-      const taken = this.buffer.add(sliceBatch(rows, start, start + segmentRows - this.buffered));
-      start += taken;
-      this.buffered += taken;
-      if (this.buffered === segmentRows || this.buffer.isFull) await this.flush();
-    }
+  insert(rows: Batch): Promise<void> {
+    return this.insertions.add(rows);
   }
 
   /** Inserts segments that `writeRows` made for this table. */
   adopt(segments: readonly Segment[]): void {
-    this.draft.own(segments);
-    for (const segment of segments) this.added.push(segment);
+    this.insertions.adopt(segments);
   }
 
   /** The ids are those of live rows in `withRowIds(table)`. Returns the places of those that were not given before. */
   delete(rowIds: Float64Array): Int32Array {
-    const fresh = new Int32Array(rowIds.length);
-    let count = 0;
-    let bits: Uint8Array = new Uint8Array(0);
-    for (let at = 0, current = -1; at < rowIds.length; at++) {
-      const place = Math.floor(rowIds[at] / ROW_IDS_PER_SEGMENT);
-      if (place !== current) bits = this.deletedIn(this.table.segments[(current = place)]);
-      const row = rowIds[at] - place * ROW_IDS_PER_SEGMENT;
-      if (!hasBit(bits, row)) fresh[count++] = at;
-      bits[row >> 3] |= 1 << (row & 7);
-    }
-    return fresh.subarray(0, count);
-  }
-
-  private deletedIn(segment: Segment): Uint8Array {
-    let bits = this.deleted.get(segment);
-    if (!bits) this.deleted.set(segment, (bits = emptyBits(segment)));
-    return bits;
+    return this.deletions.add(rowIds);
   }
 
   /** Deletes the rows that the table had before these changes. */
@@ -65,22 +52,82 @@ export class PendingChanges {
     this.deletesAll = true;
   }
 
-  private async flush(): Promise<void> {
-    if (this.buffered === 0) return;
-    this.buffered = 0;
-    const { runtime, segmentRows } = this.environment;
-    this.adopt(await writeRows(runtime, definitionOf(this.table), this.buffer.finish(), segmentRows));
+  /** Deletes those of them that have any of the keys, whose columns are the index's. Returns how many there were. */
+  async deleteKeys(keys: Batch, index = this.primaryKey()): Promise<number> {
+    this.draft.table(this.table.name, 'rows');
+    const { rowIds } = await findRows(this.environment.runtime, this.table, index, keys);
+    return this.delete(rowIds).length;
   }
 
-  /** Returns how many rows were inserted. */
+  /**
+   * Makes each inserted row replace the older one with its primary key, or only that row's `given` columns. Two inserted
+   * rows may not have the same key.
+   */
+  upsert(given?: readonly number[]): void {
+    const isPartial = given !== undefined && given.length < this.table.columns.length;
+    this.upserts = { index: this.primaryKey(), given: isPartial ? given : undefined };
+  }
+
+  /** Promises that each inserted row is a deleted one with changes in these columns only. */
+  updatesOnly(columns: readonly number[]): void {
+    this.checked = this.checked.filter(({ keys }) => keys.some(({ column }) => columns.includes(column)));
+  }
+
+  /** Enforces the keys, on the outcome and not row by row. Returns how many rows were inserted. */
   async apply(): Promise<number> {
-    await this.flush();
-    const { added, table } = this;
-    const removed = this.deletesAll ? table.segments.map(({ id }) => id) : [];
-    const deleted = [...this.deleted].map(([{ id }, bits]) => [id, encodeRowSet(bits)] as const);
-    if (this.deletesAll) this.draft.table(table.name, 'rows');
-    if (added.length + removed.length + deleted.length > 0)
-      this.draft.apply({ kind: 'rows', name: table.name, added, removed, deleted: Object.fromEntries(deleted) });
+    const { table, draft } = this;
+    const added = await this.replaceOlderRows(await this.newSegments());
+    const removal: RowsChange = {
+      kind: 'rows',
+      name: table.name,
+      removed: this.deletesAll ? table.segments.map(({ id }) => id) : undefined,
+      deleted: this.deletions.isEmpty ? undefined : this.deletions.rowSets(),
+    };
+    const removes = this.deletesAll || !this.deletions.isEmpty;
+    const checked = added.length > 0 ? this.checked : [];
+    const kept = removes && checked.length > 0 ? changeRows(table, removal) : table;
+    for (const index of checked.filter((each) => each !== this.upserts?.index)) {
+      const search = this.search(index);
+      const key = (await search.repeatedKey({ ...table, segments: added })) ?? (await search.sharedKey(kept, added));
+      if (key) throw uniqueViolation(table, index, key);
+    }
+    if (this.deletesAll || checked.length > 0) draft.table(table.name, 'rows');
+    if (removes || added.length > 0) draft.apply({ ...removal, added });
     return rowCount({ segments: added });
+  }
+
+  private primaryKey(): Index {
+    const index = this.table.indexes.find(({ constraint }) => constraint === 'primary key');
+    if (index) return index;
+    throw sqlError('invalid_column_reference', `table ${quoted(this.table.name)} has no primary key to match rows by`, {
+      hint: 'Give it one with ALTER TABLE ... ADD PRIMARY KEY.',
+    });
+  }
+
+  private search(index: Index): KeySearch {
+    return new KeySearch(this.environment, this.draft.base.number, index);
+  }
+
+  private newSegments(): Promise<Segment[]> {
+    return this.insertions.take();
+  }
+
+  /** Carries out an upsert, and returns the segments to add. */
+  private async replaceOlderRows(added: Segment[]): Promise<Segment[]> {
+    if (!this.upserts) return added;
+    const { table } = this;
+    const { index, given } = this.upserts;
+    const search = this.search(index);
+    const key = await search.repeatedKey({ ...table, segments: added });
+    if (key) {
+      const message = `the rows to upsert have the key ${describeKey(table, index, key)} more than once`;
+      throw sqlError('cardinality_violation', message);
+    }
+    if (this.deletesAll) return added;
+    for await (const rowIds of search.matches(table, added)) this.delete(rowIds);
+    if (!given || this.deletions.isEmpty) return added;
+    const near = new Set(overlapOf(table, index, added).near);
+    for await (const rows of search.merged(table, [...near], given)) await this.insert(rows);
+    return [...added.filter((segment) => !near.has(segment)), ...(await this.newSegments())];
   }
 }

@@ -10,7 +10,11 @@ import type { Draft } from './draft.js';
 import { STAGING_FOLDER, type WriteEnvironment } from './environment.js';
 
 /** The rows of a query on the draft's snapshot, as that is when the first is asked for. */
-export async function* queryRows(environment: WriteEnvironment, draft: Draft, query: Query): AsyncGenerator<Batch> {
+export async function* queryRows(
+  environment: WriteEnvironment,
+  draft: Pick<Draft, 'snapshot'>,
+  query: Query,
+): AsyncGenerator<Batch> {
   const { runtime, budgets, mustStop } = environment;
   const spills = new Spills(runtime.blobs, `${STAGING_FOLDER}/${randomUUID()}`);
   const execution = new Execution(runtime, { plan: planQuery(query, budgets), snapshot: draft.snapshot, spills });

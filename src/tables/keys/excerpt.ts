@@ -33,7 +33,11 @@ export class Excerpts {
   add(table: SegmentedTable, positions: readonly number[]): Excerpt {
     const name = randomUUID();
     const pick = <T>(all: readonly T[]) => positions.map((position) => all[position]);
-    const added = table.segments.map((segment) => ({ ...segment, columns: pick(segment.columns), keyFiles: undefined }));
+    const added = table.segments.map((segment) => ({
+      ...segment,
+      columns: pick(segment.columns),
+      keyFiles: undefined,
+    }));
     const changes: Change[] = [
       { kind: 'create', definition: { id: name, name, columns: pick(table.columns), indexes: [] } },
       { kind: 'rows', name, added },
@@ -50,6 +54,10 @@ export class Excerpts {
     const runtime = { ...this.environment.runtime, allowance: { runMs: Infinity, spillBytes: Infinity } };
     const results = values.map(computed);
     const columns = results.map(({ id, expression }) => ({ id, name: '', type: expression.type }));
-    return queryRows({ ...this.environment, runtime }, { snapshot: this.snapshot }, { plan: projected(input, results), columns });
+    return queryRows(
+      { ...this.environment, runtime },
+      { snapshot: this.snapshot },
+      { plan: projected(input, results), columns },
+    );
   }
 }

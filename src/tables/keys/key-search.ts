@@ -96,7 +96,9 @@ export class KeySearch {
     const right = excerpts.add({ columns, segments: met.map((place) => old.segments[place]) }, [...columns.keys()]);
     const [newKey, oldKey] = [left, right].map(({ values }) => this.positions.map((position) => values[position]));
     const row = left.values.map((value, at): Expression =>
-      given.includes(at) ? value : { kind: 'case', type: value.type, args: [isNull(right.rowId), value, right.values[at]] },
+      given.includes(at)
+        ? value
+        : { kind: 'case', type: value.type, args: [isNull(right.rowId), value, right.values[at]] },
     );
     return excerpts.rows(joined('left', left.plan, right.plan, haveEqualKeys(newKey, oldKey)), row);
   }
