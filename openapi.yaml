@@ -230,22 +230,60 @@ paths:
         '503': { $ref: '#/components/responses/Unavailable' }
     post:
       operationId: loadTable
-      summary: Load a CSV file as one commit, creating the table if need be
+      summary: Load a file as one commit, creating the table if need be
       parameters:
         - $ref: '#/components/parameters/Idempotency-Key'
         - name: mode
           in: query
-          description: '`replace` replaces the rows and keeps the columns.'
-          schema: { enum: [append, replace], default: append }
+          description: '`replace` replaces the rows only. `upsert` replaces the rows that have the same primary key.'
+          schema: { enum: [append, replace, upsert], default: append }
         - name: format
           in: query
-          description: Read the body as CSV whatever its `Content-Type`.
-          schema: { enum: [csv, csv-raw] }
+          description: Stands in for the `Content-Type`.
+          schema: { enum: [csv, csv-raw, tsv] }
+        - name: key
+          in: query
+          description: The columns of a new table's primary key, with commas between them.
+          schema: { type: string }
+        - name: types
+          in: query
+          description: Types for columns of a new table, like `zip:text,price:numeric(9,2)`.
+          schema: { type: string }
+        - name: delimiter
+          in: query
+          description: The character between cells, or `tab`.
+          schema: { type: string }
+        - name: header_row
+          in: query
+          description: The line that names the columns, or 0 if none does.
+          schema: { type: integer, minimum: 0, maximum: 10000 }
+        - name: date_order
+          in: query
+          description: For dates like `01/02/03`.
+          schema: { enum: [dmy, mdy, ymd] }
+        - name: decimal_mark
+          in: query
+          description: For numbers like `1.234`.
+          schema: { enum: [point, comma, '.', ','] }
+        - name: null_text
+          in: query
+          description: Cells that stand for NULL, with commas between them.
+          schema: { type: string }
+        - name: empty_rows
+          in: query
+          description: Whether a row with no values is passed over or loaded.
+          schema: { enum: [skip, keep], default: skip }
+        - name: encoding
+          in: query
+          description: A WHATWG label, such as `windows-1252`.
+          schema: { type: string, default: utf-8 }
       requestBody:
         required: true
         content:
           text/csv:
-            schema: { type: string, description: UTF-8 with a header line. }
+            schema: { type: string }
+          text/tab-separated-values:
+            schema: { type: string }
       responses:
         '200':
           description: The whole file is committed.
@@ -796,8 +834,12 @@ components:
     Load:
       type: object
       additionalProperties: false
-      required: [snapshot, row_count, columns]
+      required: [snapshot, row_count, columns, notes]
       properties:
+        notes:
+          type: array
+          items: { type: string }
+          description: What was passed over, rewritten or kept as text.
         snapshot: { $ref: '#/components/schemas/Count' }
         row_count: { $ref: '#/components/schemas/Count' }
         columns: { $ref: '#/components/schemas/Columns' }

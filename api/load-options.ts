@@ -21,8 +21,7 @@ const types = list
 
 /** The options of a load, from text. The route has them under these names, and the commands with `-` for `_`. */
 export const loadOptionsSchema = z.object({
-  format: z
-    .preprocess((format) => (format === 'csv-raw' ? 'csv' : format), oneOf(LOAD_FORMATS))
+  format: oneOf(LOAD_FORMATS)
     .optional()
     .describe(`the file's format: ${LOAD_FORMATS.join(', ')}`),
   mode: oneOf(['append', 'replace', 'upsert']).default('append').describe('append, replace or upsert'),
@@ -39,6 +38,7 @@ export const loadOptionsSchema = z.object({
     .optional()
     .describe('point or comma, for numbers like 1.234'),
   null_text: list.optional().describe('cells that stand for NULL, like NA,-'),
+  empty_rows: oneOf(['skip', 'keep']).optional().describe('skip CSV rows that have no value, or keep them as NULLs'),
   encoding: text.optional().describe('the encoding of a CSV file that is not UTF-8, like windows-1252'),
 });
 

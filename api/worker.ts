@@ -6,6 +6,7 @@ import type { Answer } from '../src/runtime/threads.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
 import { answerKeyFile, type KeyFileMessage } from '../src/tables/build-key-files.js';
+import type { LoadMessage } from '../src/tables/loading/load-tasks.js';
 import { answerWriteRows, type WriteRowsMessage } from '../src/tables/write-rows-task.js';
 import { DogearError } from '../src/types/errors.js';
 
@@ -42,11 +43,13 @@ async function answerPart(message: PartMessage, resources: ThreadResources) {
 }
 
 export default async function answer(
-  message: TaskMessage | PartMessage | WriteRowsMessage | KeyFileMessage,
+  message: TaskMessage | PartMessage | LoadMessage | WriteRowsMessage | KeyFileMessage,
 ): Promise<Reply> {
   try {
     const resources = await openResources();
     // The reply is copied, not moved: once a thread has moved a buffer, V8 checks for that at every use of any array.
+    if (message.kind === 'load')
+      return await (await import('../src/tables/loading/load-tasks.js')).answerLoad(message, resources);
     if (message.kind === 'write-rows') return await answerWriteRows(message, resources);
     if (message.kind === 'key-file') return await answerKeyFile(message, resources);
     return await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message, resources));

@@ -62,7 +62,7 @@ async function answer(service: Service, engine: Engine, request: Request): Promi
     case 'load': {
       const { name, csv } = request.table;
       const bytes = 'file' in csv ? createReadStream(csv.file) : Readable.from([Buffer.from(csv.text)]);
-      await load(service.writes, { table: name, format: 'csv', mode: 'append', bytes });
+      await load(service.writes, { table: name, format: 'csv-raw', mode: 'append', bytes });
       return NO_RESULT;
     }
     case 'plain':

@@ -13,7 +13,7 @@ import {
   POWERS_OF_TEN,
   type TextColumn,
 } from '../vector/column.js';
-import { scannedNumber, scannedTime, scanNumber, scanTime } from './scan-cell.js';
+import { scanBoolean, scannedNumber, scannedTime, scanNumber, scanTime } from './scan-cell.js';
 
 /** A cell's value as a number in a column of the type, or NaN if that takes the type's own parser. */
 type QuickReader = (bytes: Buffer, start: number, end: number) => number;
@@ -28,6 +28,8 @@ function readUnits(bytes: Buffer, start: number, end: number): number {
 
 function quickReader({ name, modifiers }: SqlType): QuickReader | undefined {
   switch (name) {
+    case 'boolean':
+      return scanBoolean;
     case 'smallint':
     case 'integer':
     case 'bigint': {

@@ -1,6 +1,6 @@
 import type { BlobStore } from '../storage/blob-store.js';
 import type { TableColumn } from '../storage/table.js';
-import { DogearError, quoted } from '../types/errors.js';
+import { DogearError, type ErrorDetails, quoted } from '../types/errors.js';
 import type { SqlType } from '../types/sql-type.js';
 import type { Batch } from '../vector/batch.js';
 
@@ -17,6 +17,36 @@ export interface ReadOptions {
   /** Cells that stand for NULL, besides the empty one. */
   readonly null_text?: readonly string[];
   readonly encoding?: string;
+  readonly empty_rows?: 'skip' | 'keep';
+}
+
+/** A part of a file that any thread can read by itself. It is plain data, and its `kind` names its reader. */
+export interface Piece {
+  readonly kind: string;
+  /** So small that it is read faster than it is sent to another thread. */
+  readonly isLight?: boolean;
+}
+
+/** Gives a piece's rows with one type for each of the file's columns. A load that loses a race asks again. */
+export type PieceReader<P extends Piece> = (
+  blobs: BlobStore,
+  piece: P,
+  types: readonly SqlType[],
+) => AsyncIterable<FileRows>;
+
+/** A reader's work for another thread. Its input and output are plain data. */
+export type Job<Input, Output> = (blobs: BlobStore, input: Input) => Promise<Output>;
+
+/** What a job found in a piece, and the piece's rows, which it has at hand. */
+export interface Surveyed<Findings> {
+  readonly findings: Findings;
+  readonly rows: (types: readonly SqlType[]) => FileRows;
+}
+
+/** What the file will be found to have, if the rest is like the part that has been read. */
+export interface Forecast {
+  readonly heading: Heading;
+  readonly piece: Piece;
 }
 
 /** What a reader is given. */
@@ -27,6 +57,17 @@ export interface Upload {
   readonly blobs: BlobStore;
   /** For the reader's scratch blobs. It is removed when the load ends. */
   readonly folder: string;
+  /** The best number of rows for a piece. */
+  readonly segmentRows: number;
+  /** How many jobs to keep in flight. */
+  readonly window: number;
+  readonly run: <Input, Output>(job: Job<Input, Output>, input: Input) => Promise<Output>;
+  /** Runs a job and writes its rows at once. If the forecast comes true, the piece is not read again. */
+  readonly survey: <Input, Findings>(
+    job: Job<Input, Surveyed<Findings>>,
+    input: Input,
+    forecast: Forecast,
+  ) => Promise<Findings>;
 }
 
 /** Where in a file something is. A text file has lines; any other has only rows. Each counts from 1. */
@@ -42,28 +83,34 @@ export interface FileRows {
   placeOf(row: number, column: number): Place;
 }
 
-/** A file of any format that has arrived whole. */
-export interface IncomingFile {
-  /** Named as the file names them, with the types that it declares or that keep every value. */
+export interface Heading {
+  /** With the types that the file declares, or that keep every value. */
   readonly columns: readonly TableColumn[];
-  /** Tells the user of anything that was passed over. Read after `rows`. */
-  readonly notes?: readonly string[];
+  /** The names as the file has them, if they are not those of `columns`. */
+  readonly writtenNames?: readonly string[];
   /** Where a column is named. */
-  placeOfName?(column: number): Place;
-  /** The rows with one type for each of `columns`. A load that loses a race asks again. */
-  rows(types: readonly SqlType[]): AsyncIterable<FileRows>;
+  readonly placeOfName?: (column: number) => Place;
+}
+
+/** A file of any format that has arrived whole. */
+export interface IncomingFile extends Heading {
+  readonly pieces: readonly Piece[];
+  /** Tells the user of anything that was passed over. */
+  readonly notes?: readonly string[];
+  /** The same for a column read as a type, which is either that of `columns` or one that the user chose. */
+  readonly notesOn?: (column: number, type: SqlType, isChosen: boolean) => string[];
 }
 
 export type FileReader = (upload: Upload) => Promise<IncomingFile>;
 
-export function fileError(message: string, place: Place = {}, sqlstate?: string): DogearError {
+export function fileError(message: string, place: Place = {}, details: ErrorDetails = {}): DogearError {
   const { line, column } = place;
   const parts = (['line', 'row', 'column'] as const).flatMap((part) => (place[part] ? `${part} ${place[part]}` : []));
   const detail = parts.length > 0 ? `${parts.join(', ')}: ${message}` : message;
-  return new DogearError('bad_file', detail, { line, column, sqlstate });
+  return new DogearError('bad_file', detail, { ...details, line, column });
 }
 
 /** Places an error that a value raised. */
 export function valueError({ message, details }: DogearError, place: Place, columnName: string): DogearError {
-  return fileError(`${message} (column ${quoted(columnName)})`, place, details.sqlstate);
+  return fileError(`${message} (column ${quoted(columnName)})`, place, details);
 }

@@ -2,7 +2,7 @@ import { compareDecimals, parseDecimal } from '../types/decimal.js';
 import { fitsInteger } from '../types/integer.js';
 import type { TypeName } from '../types/sql-type.js';
 import type { TextColumn } from '../vector/column.js';
-import { scannedNumber, scanNumber, scanTime } from './scan-cell.js';
+import { scanBoolean, scannedNumber, scanNumber, scanTime } from './scan-cell.js';
 
 /** In order of preference. Numbers are numeric unless some have an exponent and a double holds all exactly. */
 const CANDIDATES = [
@@ -18,9 +18,10 @@ const CANDIDATES = [
 const [BOOLEAN, BIGINT, PLAIN_NUMERIC, DOUBLE, NUMERIC, DATE, TIMESTAMP, TIMESTAMPTZ] = CANDIDATES.map(
   (_, at) => 1 << at,
 );
-const ANYTHING = (1 << CANDIDATES.length) - 1;
 
-const TIMES = { date: DATE | TIMESTAMP, timestamp: TIMESTAMP, timestamptz: TIMESTAMPTZ };
+// A set of candidates has a bit for each.
+export const ANY_TYPE = (1 << CANDIDATES.length) - 1;
+export const WHOLE_TYPES = BIGINT | PLAIN_NUMERIC | DOUBLE | NUMERIC;
 
 /** `12e3` with no point or sign could as well be a code, so it stays text. */
 const OTHER_NUMBER = /^-?(?:\.\d+|(?:0|[1-9]\d{0,99})(?:\.\d{1,99}[eE][+-]?|[eE][+-])\d{1,3})$/;
@@ -29,8 +30,8 @@ function doubleIfExact(text: string): number {
   return compareDecimals(parseDecimal(text), parseDecimal(String(Number(text)))) === 0 ? DOUBLE : 0;
 }
 
-/** The candidates that would keep this cell whole. */
-function typesOf(bytes: Buffer, start: number, end: number, possible: number): number {
+/** The candidates that would keep this cell whole, if it is a number, a time or a truth value in the usual spelling. */
+export function plainTypesOf(bytes: Buffer, start: number, end: number, possible: number): number {
   if (scanNumber(bytes, start, end)) {
     const { digits, scale } = scannedNumber;
     const whole = scale === 0 ? BIGINT : 0;
@@ -41,28 +42,42 @@ function typesOf(bytes: Buffer, start: number, end: number, possible: number): n
     return bigint | PLAIN_NUMERIC | NUMERIC | (possible & DOUBLE && doubleIfExact(text));
   }
   const time = scanTime(bytes, start, end);
-  if (time) return TIMES[time];
-  const text = bytes.toString('utf8', start, end);
-  if (/^(true|false)$/i.test(text)) return BOOLEAN;
+  if (time) return time === 'timestamp' ? TIMESTAMP : time === 'date' ? DATE | TIMESTAMP : TIMESTAMPTZ;
+  return Number.isNaN(scanBoolean(bytes, start, end)) ? 0 : BOOLEAN;
+}
+
+function otherTypesOf(text: string): number {
   if (/^(NaN|-?Infinity)$/.test(text)) return DOUBLE | NUMERIC;
   if (!OTHER_NUMBER.test(text)) return 0;
   return NUMERIC | doubleIfExact(text) | (/e/i.test(text) ? 0 : PLAIN_NUMERIC);
 }
 
+/** The candidates that would keep this text whole. */
+export function typesOfText(text: string): number {
+  const bytes = Buffer.from(text);
+  return plainTypesOf(bytes, 0, bytes.length, ANY_TYPE) || otherTypesOf(text);
+}
+
+export function preferredType(candidates: number): TypeName {
+  if (candidates === ANY_TYPE) return 'text';
+  return CANDIDATES.find((_, at) => candidates & (1 << at)) ?? 'text';
+}
+
 /** Finds the type of a file's column from all its cells, so that no value is changed: `00501` stays text. */
 export class TypeInference {
-  private possible = ANYTHING;
+  private possible = ANY_TYPE;
 
   observe({ entries: { bytes, offsets }, values }: TextColumn): void {
     for (let row = 0; row < values.length && this.possible !== 0; row++) {
       const start = offsets[values[row]];
       const end = offsets[values[row] + 1];
-      if (end > start) this.possible &= typesOf(bytes, start, end, this.possible);
+      if (end === start) continue;
+      this.possible &=
+        plainTypesOf(bytes, start, end, this.possible) || otherTypesOf(bytes.toString('utf8', start, end));
     }
   }
 
   get type(): TypeName {
-    if (this.possible === ANYTHING) return 'text';
-    return CANDIDATES.find((_, at) => this.possible & (1 << at)) ?? 'text';
+    return preferredType(this.possible);
   }
 }

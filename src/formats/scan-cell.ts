@@ -30,12 +30,21 @@ export function scanNumber(bytes: Buffer, start: number, end: number): boolean {
   return true;
 }
 
+/** Reads `true` as 1 and `false` as 0, whatever their case, and anything else as NaN. */
+export function scanBoolean(bytes: Buffer, start: number, end: number): number {
+  const word = end - start === 4 ? 'true' : 'false';
+  if (end - start !== word.length) return NaN;
+  for (let at = 0; at < word.length; at++) if ((bytes[start + at] | 0x20) !== word.charCodeAt(at)) return NaN;
+  return 5 - word.length;
+}
+
 /** `micros` counts from the day's midnight, and `offset` is in microseconds east of UTC. */
 export const scannedTime = { days: 0, micros: 0, offset: 0 };
 
 /** Two digits below `limit`, or NaN. */
 function pair(bytes: Buffer, at: number, end: number, limit: number): number {
-  const [tens, ones] = [bytes[at] - ZERO, bytes[at + 1] - ZERO];
+  const tens = bytes[at] - ZERO;
+  const ones = bytes[at + 1] - ZERO;
   const value = tens * 10 + ones;
   return at + 2 <= end && tens >= 0 && ones >= 0 && ones <= 9 && value < limit ? value : NaN;
 }

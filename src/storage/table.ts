@@ -31,6 +31,8 @@ export interface TableColumn {
   /** An SQL expression. */
   readonly default?: string;
   readonly counter?: Counter;
+  /** A file named it, so queries may spell the name in other ways. */
+  readonly fromFile?: boolean;
 }
 
 /** The last two have no buffers: one value for every row, and whole numbers from the minimum on. */

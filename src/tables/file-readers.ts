@@ -1,14 +1,26 @@
-import type { FileReader } from '../formats/incoming-file.js';
+import { readCsvPiece, surveyCsvPiece } from '../formats/csv/csv-piece.js';
+import { readCsv, readRawCsv, readTsv } from '../formats/csv/read-csv.js';
+import type { FileReader, Job, PieceReader } from '../formats/incoming-file.js';
 
-/** The formats that can be loaded, besides CSV and TSV. */
-export const FILE_READERS = {} as const satisfies Record<string, FileReader>;
+/** The formats that can be loaded. */
+export const FILE_READERS = { csv: readCsv, 'csv-raw': readRawCsv, tsv: readTsv } as const satisfies Record<
+  string,
+  FileReader
+>;
 
-export type LoadFormat = 'csv' | 'tsv' | keyof typeof FILE_READERS;
+export type LoadFormat = keyof typeof FILE_READERS;
 
 /** The media types of each format. */
 export const MEDIA_TYPES: Readonly<Record<LoadFormat, readonly string[]>> = {
   csv: ['text/csv', 'application/csv'],
+  'csv-raw': [],
   tsv: ['text/tab-separated-values'],
 };
 
 export const LOAD_FORMATS = Object.keys(MEDIA_TYPES) as readonly LoadFormat[];
+
+/** By the `kind` of piece. */
+export const PIECE_READERS: Readonly<Record<string, PieceReader<never>>> = { csv: readCsvPiece };
+
+/** What readers may ask of a worker thread, which finds each by its place here. */
+export const READER_JOBS: readonly Job<never, unknown>[] = [surveyCsvPiece];

@@ -1,31 +1,22 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { convertCells } from '../formats/convert-cells.js';
-import {
-  fileError,
-  type FileReader,
-  type IncomingFile,
-  type ReadOptions,
-  valueError,
-} from '../formats/incoming-file.js';
+import { createHash } from 'node:crypto';
+import type { Heading, IncomingFile, ReadOptions } from '../formats/incoming-file.js';
 import { requireTable } from '../storage/snapshot.js';
-import { definitionOf, type TableColumn } from '../storage/table.js';
-import { quoted } from '../types/errors.js';
-import { batchOf } from '../vector/batch.js';
+import { definitionOf, type TableColumn, type TableDefinition } from '../storage/table.js';
+import { DogearError, quoted } from '../types/errors.js';
 import type { Committed } from './committer.js';
-import { checkKeepsViews, checkNotView } from './definitions.js';
-import { checkName, type Draft } from './draft.js';
-import { STAGING_FOLDER, type WriteEnvironment } from './environment.js';
+import { newPartId } from './definitions/keys.js';
+import { checkKeepsViews, checkNotView } from './definitions/views.js';
+import { checkName, Draft } from './draft.js';
+import type { WriteEnvironment } from './environment.js';
 import { FILE_READERS, type LoadFormat } from './file-readers.js';
+import { fileTypes, hasDefault, type Layout, layoutOf } from './loading/layout.js';
+import { PieceWriter } from './loading/piece-writer.js';
+import { checkAgrees, chosenTypes, designTable, primaryKeyOf, type TableWishes } from './loading/target-table.js';
 import { PendingChanges } from './pending-changes.js';
-import { StagedFile } from './staged-file.js';
-import { notNullViolation } from './write-rows.js';
 
-export interface LoadRequest extends ReadOptions {
+export interface LoadRequest extends TableWishes, ReadOptions {
   readonly format: LoadFormat;
-  readonly key?: readonly string[];
-  readonly types?: readonly (readonly [column: string, type: string])[];
-  readonly table: string;
-  /** `replace` keeps the table's columns. `recreate` takes them from the file, and records the file as its source. */
+  /** `replace` keeps the table's definition. `recreate` takes it from the file, and records the file as its source. */
   readonly mode: 'append' | 'replace' | 'upsert' | 'recreate';
   readonly bytes: AsyncIterable<Uint8Array>;
   readonly idempotencyKey?: string;
@@ -34,99 +25,98 @@ export interface LoadRequest extends ReadOptions {
 export interface LoadResult {
   readonly rows: number;
   readonly columns: readonly TableColumn[];
-  readonly notes?: readonly string[];
+  /** What was passed over, or read in a way that the user should know of. */
+  readonly notes: readonly string[];
 }
 
-/** For each column of the table, its place in the file. Names match exactly, or else whatever their case. */
-function matchColumns(columns: readonly TableColumn[], file: IncomingFile): number[] {
-  const names = file.columns.map(({ name }) => name);
-  const places = columns.map(({ name }) =>
-    names.includes(name) ? names.indexOf(name) : names.findIndex((other) => other.toLowerCase() === name.toLowerCase()),
-  );
-  const extra = names.findIndex((_, at) => !places.includes(at));
-  if (extra >= 0) throw fileError(`the table has no column ${quoted(names[extra])}`, file.placeOfName?.(extra));
-  const missing = columns.find((_, at) => places[at] < 0 || places.indexOf(places[at]) !== at);
-  if (missing)
-    throw fileError(`the header lacks the table's column ${quoted(missing.name)}`, file.placeOfName?.(names.length));
-  return places;
-}
-
-async function insertFile(pending: PendingChanges, file: IncomingFile): Promise<void> {
-  const { name: table, columns } = pending.table;
-  const places = matchColumns(columns, file);
-  for await (const rows of file.rows(file.columns.map((_, at) => columns[places.indexOf(at)].type))) {
-    const ordered = columns.map(({ name, notNull }, at) => {
-      const column = rows.batch.columns[places[at]];
-      const firstNull = notNull ? (column.nulls?.indexOf(1) ?? -1) : -1;
-      if (firstNull < 0) return column;
-      throw valueError(notNullViolation(table, name), rows.placeOf(firstNull, places[at]), name);
-    });
-    await pending.insert(batchOf(ordered, rows.batch.length));
+/** The table that the rows go into, unless one is to be made. Refuses what can be refused without the file. */
+function existingTable(draft: Draft, request: LoadRequest): TableDefinition | undefined {
+  const { table: name, mode } = request;
+  checkNotView(name, draft.view(name));
+  const table = mode === 'recreate' ? undefined : draft.table(name);
+  if (table) checkAgrees(table, request);
+  if (mode === 'upsert' && !(table ? primaryKeyOf(table) : request.key)) {
+    const hint = table ? 'ALTER TABLE ... ADD PRIMARY KEY gives it one.' : 'Name its columns with key=.';
+    throw new DogearError('bad_request', `an upsert needs a primary key, and table ${quoted(name)} has none`, { hint });
   }
+  return table && definitionOf(table);
 }
 
-function csvReader(segmentRows: number): FileReader {
-  return async ({ blobs, bytes, folder }) => {
-    const file = new StagedFile(blobs, segmentRows, folder);
-    await file.read(bytes);
-    return {
-      columns: file.names.map((name, at) => ({ name, type: { name: file.inferences[at].type } })),
-      placeOfName: (column) => ({ line: file.headerLine, column: column + 1 }),
-      async *rows(types) {
-        for await (const { cells, lines } of file.pieces()) {
-          const placeOf = (row: number, column: number) => ({ line: lines[row], column: column + 1 });
-          const columns = types.map((type, at) =>
-            convertCells(cells[at], type, (error, row) => {
-              throw valueError(error, placeOf(row, at), file.names[at]);
-            }),
-          );
-          yield { batch: batchOf(columns, lines.length), placeOf };
-        }
-      },
-    };
-  };
+function layoutFor(table: TableDefinition, file: Heading, { format, mode }: LoadRequest): Layout {
+  // A header that lacks a column is a mistake more often than a JSON file in which no row has some key.
+  const isStrict = ['csv', 'csv-raw', 'tsv'].includes(format) && mode !== 'upsert';
+  return layoutOf(table, file, ({ notNull }) => !notNull && !isStrict);
+}
+
+function notesOf(file: IncomingFile, layout: Layout, request: LoadRequest, isNew: boolean): string[] {
+  const chosen = isNew ? chosenTypes(request, file.columns) : undefined;
+  const lacking = layout.table.columns.filter((_, at) => layout.sources[at] < 0);
+  return [
+    ...(file.notes ?? []),
+    ...fileTypes(layout).flatMap((type, at) => file.notesOn?.(at, type, chosen?.has(at) ?? true) ?? []),
+    ...lacking.map(
+      (column) =>
+        `the file lacks column ${quoted(column.name)}, so new rows have ${hasDefault(column) ? 'its default' : 'NULL'}`,
+    ),
+  ];
 }
 
 /** Loads a file as one commit, in bounded memory. A table that does not exist is created from the file. */
 export async function load(environment: WriteEnvironment, request: LoadRequest): Promise<Committed<LoadResult>> {
-  const { table: name, format, mode, idempotencyKey: key } = request;
-  const { blobs, catalog } = environment.runtime;
+  const { bytes, idempotencyKey: key, ...options } = request;
+  const { table: name, mode } = request;
+  const { runtime, committer, segmentRows } = environment;
+  const { blobs, catalog } = runtime;
   checkName(name);
-  const { views } = await catalog.latest();
+
+  // While the file arrives, its rows are written for the table as it is now, or as the file so far would make it.
+  const rehearsal = new Draft(blobs, await catalog.latest());
   const isRetry = key !== undefined && catalog.receipt(key) !== undefined;
-  if (!isRetry) checkNotView(name, views.get(name));
-  const folder = `${STAGING_FOLDER}/${randomUUID()}`;
+  const present = isRetry ? undefined : existingTable(rehearsal, request);
+  const keyId = newPartId();
+  const writer = new PieceWriter(environment, (heading) => {
+    if (isRetry) return undefined;
+    return layoutFor(present ?? { ...designTable(rehearsal, request, heading, keyId), id: '' }, heading, request);
+  });
+
   const hash = createHash('sha256');
   async function* hashed() {
-    for await (const bytes of request.bytes) {
-      hash.update(bytes);
-      yield bytes;
+    for await (const more of bytes) {
+      if (key !== undefined || mode === 'recreate') hash.update(more);
+      yield more;
     }
   }
   try {
-    const read: FileReader =
-      format === 'csv' || format === 'tsv' ? csvReader(environment.segmentRows) : FILE_READERS[format];
-    const file = await read({ bytes: hashed(), options: request, blobs, folder });
+    const { folder, window, run, survey } = writer;
+    const upload = { bytes: hashed(), options, blobs, folder, segmentRows, window, run, survey };
+    const file = await FILE_READERS[request.format](upload);
     const sha256 = hash.digest('hex');
+
     const prepare = async (draft: Draft): Promise<LoadResult> => {
-      checkNotView(name, draft.view(name));
-      const table = mode === 'recreate' ? undefined : draft.table(name);
-      const columns = table?.columns ?? file.columns;
-      if (mode === 'recreate') checkKeepsViews(draft, name, columns);
-      const pending = new PendingChanges(environment, draft, table ?? draft.create({ name, columns, indexes: [] }));
+      const existing = existingTable(draft, request);
+      if (!existing) {
+        const design = designTable(draft, request, file, keyId);
+        if (mode === 'recreate') checkKeepsViews(draft, name, design.columns);
+        draft.create(design);
+      }
+      const table = requireTable(draft.snapshot, name);
+      const layout = layoutFor(definitionOf(table), file, request);
+      const pending = new PendingChanges(environment, draft, table);
       if (mode === 'replace') pending.deleteAll();
-      await insertFile(pending, file);
+      if (mode === 'upsert') pending.upsert(layout.sources.flatMap((source, at) => (source < 0 ? [] : at)));
+      await writer.insert(draft, pending, file.pieces, layout);
       const rows = await pending.apply();
       if (mode === 'recreate') {
         const definition = { ...definitionOf(requireTable(draft.snapshot, name)), source: { sha256 } };
         draft.apply({ kind: 'alter', name, definition });
       }
-      return { rows, columns, notes: file.notes };
+      return { rows, columns: table.columns, notes: notesOf(file, layout, request, !existing) };
     };
-    const fingerprint = JSON.stringify([name, mode, sha256]);
-    return await environment.committer.write(prepare, key === undefined ? undefined : { key, fingerprint });
+    const fingerprint = createHash('sha256')
+      .update(JSON.stringify([options, sha256]))
+      .digest('hex');
+    return await committer.write(prepare, key === undefined ? undefined : { key, fingerprint });
   } finally {
-    // The collector removes what this cannot.
-    await blobs.delete(folder).catch(() => undefined);
+    await writer.discard();
   }
 }

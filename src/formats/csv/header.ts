@@ -1,0 +1,144 @@
+import { hasCode, limitError, quoted } from '../../types/errors.js';
+import { LIMITS } from '../../types/limits.js';
+import { fileError, type ReadOptions } from '../incoming-file.js';
+import { checkText, type Dialect, RecordScanner, SPACE } from './records.js';
+import { isValue } from './spellings.js';
+
+/** What the start of a file shows. */
+export interface Header {
+  readonly dialect: Dialect;
+  /** Empty for a column that has none. */
+  readonly names: readonly string[];
+  readonly line: number;
+  /** Where the rows start. */
+  readonly body: { readonly offset: number; readonly line: number };
+  /** Where the last whole record of the start ends. */
+  readonly sampleEnd: number;
+  readonly notes: readonly string[];
+}
+
+/** How many records decide the delimiter and the header. */
+export const SAMPLE_RECORDS = 100;
+
+/** In order of preference. */
+const DELIMITERS = ['\t', ';', ',', '|'];
+
+interface Sample {
+  readonly cells: readonly string[];
+  readonly filled: number;
+  readonly isPadded: boolean;
+  readonly line: number;
+  readonly nextLine: number;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The first records that are not empty, and the error that came before there were enough. */
+function sample(head: Buffer, isWhole: boolean, dialect: Dialect, firstLine: number) {
+  const scanner = new RecordScanner(head, dialect, 1);
+  const records: Sample[] = [];
+  try {
+    while (!scanner.isDone && records.length < SAMPLE_RECORDS) {
+      const { line, at: start } = scanner;
+      const count = Math.min(scanner.next(), LIMITS.columns + 1);
+      if (scanner.isDone && !isWhole) break;
+      const cells = Array.from({ length: count }, (_, cell) => scanner.text(cell).trim());
+      const filled = cells.filter(Boolean).length;
+      if (filled === 0 || line < firstLine) continue;
+      const followsSpace = (cell: number) => head[scanner.bounds[cell * 2] - (scanner.forms[cell] ? 2 : 1)] === SPACE;
+      const isPadded = count > 1 && cells.every((text, cell) => cell === 0 || !text || followsSpace(cell));
+      records.push({ cells, filled, isPadded, line, nextLine: scanner.line, start, end: scanner.at });
+    }
+  } catch (error) {
+    if (!hasCode(error, 'bad_file')) throw error;
+    return { records, error };
+  }
+  return { records };
+}
+
+function commonest(counts: readonly number[]): number {
+  const often = (count: number) => counts.filter((other) => other === count).length;
+  return counts.reduce((best, count) => (often(count) >= often(best) ? count : best));
+}
+
+/** Which record is the header: the first, unless there is good reason to take those above another for a title. */
+function headerIndex(records: readonly Sample[]): number {
+  const [first] = records;
+  const width = commonest(records.map(({ cells }) => cells.length));
+  const fullest = Math.max(...records.map(({ cells, filled }) => (cells.length === width ? filled : 0)));
+  // Tools leave the cell above their row numbers empty.
+  const isFull = ({ cells, filled }: Sample) => cells.length >= fullest && filled + Number(!cells[0]) >= fullest;
+  const isDetail = ({ cells, filled }: Sample) => filled === 2 && (cells[0].endsWith(':') || isValue(cells[1]));
+  const followsGap = (at: number) => records[at].line > records[at - 1].nextLine;
+
+  let at = records.findIndex(isFull);
+  if (fullest === 2 && isDetail(first)) at = records.findIndex((record) => record.filled === 2 && !isDetail(record));
+  if (at <= 0 || fullest < 2 || isValue(records[at].cells[0])) return 0;
+  const { cells } = records[at];
+  const isWordy = !cells.some(isValue);
+  const hasValuesBelow = isWordy && records.slice(at + 1).some((record) => record.cells.some(isValue));
+  if (isFull(first)) return hasValuesBelow && followsGap(at) ? at : 0;
+  const isTitle = first.filled === 1 && !records.slice(1, at).some(({ filled }) => filled > 2);
+  const isSetApart = followsGap(at) && (isTitle || first.filled <= 2);
+  const isPlainTitle = isTitle && fullest > 2 && (first.cells.length === width || first.cells[0].includes(' '));
+  // A header and then a row of words are likelier than a title that fills most of its line.
+  const isSparse = first.filled <= 2 || first.filled * 2 <= fullest + 1;
+  return (hasValuesBelow && isSparse) || isSetApart || (isWordy && isPlainTitle) ? at : 0;
+}
+
+function tryDelimiter(head: Buffer, isWhole: boolean, delimiter: string, firstLine: number, findsHeader: boolean) {
+  const dialect = { delimiter: delimiter.charCodeAt(0), isPadded: delimiter !== ' ' };
+  const { records, error } = sample(head, isWhole, dialect, firstLine);
+  const at = findsHeader && records.length > 0 ? headerIndex(records) : 0;
+  const table = records.slice(at);
+  const width = table.at(0)?.cells.length ?? 0;
+  const fitting = table.filter(({ cells }) => cells.length === width).length;
+  // Of those that fit equally well, one that needs no title is best, and then the one that makes most columns.
+  const score = width > 1 ? fitting / (table.length + Number(!!error)) - Math.sign(at) / 1e3 + width / 1e7 : 0;
+  return { dialect, above: records.slice(0, at), table, error, score };
+}
+
+/** Finds the delimiter and the header in the start of a file, which may be all of it. */
+export function findHeader(head: Buffer, isWhole: boolean, options: ReadOptions): Header {
+  const { header_row: given } = options;
+  // Excel's way to name the delimiter.
+  const declared = /^"?sep=([\t -~])"?[\r\n]/.exec(head.toString('latin1', 0, 8))?.[1];
+  const firstLine = given || (declared ? 2 : 1);
+  const known = options.delimiter ?? declared;
+  const tries = (known ? [known] : DELIMITERS).map((delimiter) =>
+    tryDelimiter(head, isWhole, delimiter, firstLine, given === undefined),
+  );
+  const best = tries.reduce((chosen, other) => (other.score > chosen.score ? other : chosen));
+  const { dialect: tried, above, table, error } = best.score > 0 || known ? best : tries[DELIMITERS.indexOf(',')];
+  const header = table.at(0);
+  checkText(head.subarray(0, header?.end ?? (isWhole ? head.length : 0)), tried, 1);
+  if (!header || (given && header.line !== given)) {
+    const message = given
+      ? 'the line that header_row names has no header'
+      : 'the file is empty; it needs a header line';
+    throw error ?? fileError(message, { line: given || 1, column: 1 });
+  }
+  const { line, cells } = header;
+  if (cells.length > LIMITS.columns)
+    throw limitError('too_many_columns', `a file may have at most ${LIMITS.columns} columns`, { line });
+
+  const dialect = { ...tried, isPadded: tried.isPadded && table.every(({ isPadded }) => isPadded) };
+  const notes = [];
+  if (above.length > 0) {
+    const title = quoted(above[0].cells.filter(Boolean).join(' '));
+    notes.push(
+      `the header is on line ${line}, and what is above it was passed over: ${title}; header_row= names another line`,
+    );
+  }
+  if (given === undefined && isValue(cells.find(Boolean) as string))
+    notes.push(`line ${line} was taken for the header; if it is a row, give header_row=0`);
+  if (dialect.isPadded && table.length > 1) notes.push('spaces around the cells were passed over');
+  return {
+    dialect,
+    names: given === 0 ? cells.map(() => '') : cells,
+    line,
+    body: given === 0 ? { offset: header.start, line } : { offset: header.end, line: header.nextLine },
+    sampleEnd: table[table.length - 1].end,
+    notes,
+  };
+}

@@ -1,0 +1,38 @@
+import { quoted } from '../../types/errors.js';
+import { type SqlType, TYPES } from '../../types/sql-type.js';
+import { isRespelled, nullAdvice, respell } from './read-column.js';
+import type { Reading } from './readings.js';
+import type { Tally } from './split-cells.js';
+import type { Example, Survey } from './survey.js';
+
+export function counted({ count, line }: Tally, thing: string): string {
+  return count === 1 ? `1 ${thing} (line ${line})` : `${count} ${thing}s (the first on line ${line})`;
+}
+
+function cited({ text, line }: Example): string {
+  return `${quoted(text)} on line ${line}`;
+}
+
+/** Why a column of numbers or dates was kept as text. */
+function reasonForText({ first, typed, untyped }: Survey): string | undefined {
+  if (typed <= untyped) return undefined;
+  if (first.text) return [`it has ${cited(first.text)}`, nullAdvice(first.text.text) ?? []].flat().join('; ');
+  const [one, other] = first.dmy && first.mdy ? [first.dmy, first.mdy] : [first['.'], first[',']];
+  return one && other ? `it has both ${cited(one)} and ${cited(other)}` : 'its values are of several types';
+}
+
+/** What a user should know of how a column was read. */
+export function columnNotes(name: string, survey: Survey, { respelling }: Reading, type: SqlType, isChosen: boolean) {
+  const column = `column ${quoted(name)}`;
+  const reason = type.name === 'text' && !isChosen && reasonForText(survey);
+  if (reason) return [`${column} is text because ${reason}`];
+  if (!respelling || !isRespelled(type)) return [];
+
+  const { first, nullWords } = survey;
+  const notes = nullWords ? [`in ${column}, ${counted(nullWords, 'cell')} said NULL or \\N, and became NULL`] : [];
+  const example = TYPES[type.name].category === 'number' ? (first.number ?? first['either .']) : first.date;
+  const plain = example && respell(example.text, type, respelling);
+  if (example && typeof plain === 'string' && plain !== example.text)
+    notes.push(`in ${column}, ${cited(example)} was read as ${plain}, and the others likewise`);
+  return notes;
+}

@@ -1,0 +1,92 @@
+import { DogearError, quoted, sqlError } from '../../types/errors.js';
+import { type SqlType, TYPES } from '../../types/sql-type.js';
+import { type Column, type TextColumn, textColumn } from '../../vector/column.js';
+import { TextBuilder } from '../../vector/text-entries.js';
+import { type CellErrorHandler, convertCells } from '../convert-cells.js';
+import type { Respelling } from './readings.js';
+import { type DecimalMark, isoDate, needsOrder, NULL_WORDS, plainNumber } from './spellings.js';
+
+export const MARK_NAMES = { '.': 'point', ',': 'comma' };
+
+/** What people write for a missing value. */
+const MISSING = /^(#?n\/?a|none|nil|null|missing|unknown|[-?.\u2013\u2014]+|#[a-z/0]+[!?])$/i;
+
+export function nullAdvice(text: string): string | undefined {
+  return MISSING.test(text) ? `if that means no value, give null_text=${text}` : undefined;
+}
+
+function respellNumber(text: string, mark: DecimalMark | undefined): string | DogearError {
+  const plain = mark && plainNumber(text, mark);
+  if (plain) return plain;
+  const [point, comma] = [plainNumber(text, '.'), plainNumber(text, ',')];
+  if (mark && (point ?? comma))
+    return sqlError(
+      'invalid_text_representation',
+      `${quoted(text)} is not a number with a decimal ${MARK_NAMES[mark]}`,
+    );
+  if (!point || !comma || point === comma) return point ?? comma ?? text;
+  const message = `${quoted(text)} could be ${point} or ${comma}; give decimal_mark=point or decimal_mark=comma`;
+  return sqlError('invalid_text_representation', message, { hint: 'To keep the text, give types=COLUMN:text.' });
+}
+
+/** A date like 1/2/2024 is never left to the type's own parser, which takes the month first. */
+function respellDate(text: string, { order }: Respelling): string | DogearError {
+  if (!needsOrder(text)) return isoDate(text, 'ymd') ?? text;
+  const [one, other] = order ? [isoDate(text, order)] : [isoDate(text, 'dmy'), isoDate(text, 'mdy')];
+  if (one && other && one !== other) {
+    const message = `${quoted(text)} could have the day or the month first; give date_order=dmy or date_order=mdy`;
+    return sqlError('invalid_datetime_format', message, { hint: 'To keep the text, give types=COLUMN:text.' });
+  }
+  const how = order ? ` in the order ${order}` : '';
+  return one ?? other ?? sqlError('datetime_field_overflow', `${quoted(text)} is not a date${how}`);
+}
+
+export function respell(text: string, { name }: SqlType, respelling: Respelling): string | DogearError {
+  if (TYPES[name].category === 'number') return respellNumber(text, respelling.mark);
+  return name === 'date' || name.startsWith('timestamp') ? respellDate(text, respelling) : text;
+}
+
+/** Whether the type's values may be respelled, and could not be mistaken for a word that means NULL. */
+export function isRespelled({ name }: SqlType): boolean {
+  return TYPES[name].storage !== 'text' || name === 'uuid' || name === 'interval';
+}
+
+/** Cells that repeat, as dates do, are rewritten once. */
+const REMEMBERED = 4096;
+
+function rewritten({ entries, values }: TextColumn, rewrite: (text: string, row: number) => string): TextColumn {
+  const builder = new TextBuilder(values.length);
+  const known = new Map<string, string>();
+  values.forEach((entry, row) => {
+    const text = entries.get(entry);
+    const plain = known.get(text) ?? rewrite(text, row);
+    if (known.size < REMEMBERED) known.set(text, plain);
+    builder.pushString(plain);
+  });
+  return textColumn(builder.entries());
+}
+
+/** Reads one of the columns that `splitCells` gave as a type. */
+export function readColumn(
+  cells: TextColumn,
+  type: SqlType,
+  respelling: Respelling | undefined,
+  nullTexts: readonly string[],
+  fail: CellErrorHandler,
+): Column {
+  if (TYPES[type.name].category === 'string') {
+    const builder = new TextBuilder(cells.values.length, 0);
+    builder.pushEntries(cells.entries, cells.values);
+    return convertCells(textColumn(builder.entries(), cells.nulls), type, fail);
+  }
+  const rewrite = (written: string, row: number) => {
+    const text = written.trim();
+    if (text === '' || NULL_WORDS.includes(text) || nullTexts.includes(text)) return '';
+    const plain = respell(text, type, respelling ?? {});
+    return plain instanceof DogearError ? fail(plain, row) : plain;
+  };
+  return convertCells(respelling && isRespelled(type) ? rewritten(cells, rewrite) : cells, type, (error, row) => {
+    const advice = nullAdvice(cells.entries.get(cells.values[row]).trim());
+    return fail(advice ? new DogearError(error.code, `${error.message}; ${advice}`, error.details) : error, row);
+  });
+}
