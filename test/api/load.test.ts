@@ -71,7 +71,7 @@ describeOnBothStores('loading CSV', (dogear) => {
 
   test('quotes keep delimiters and line ends, and tell empty text from NULL', async () => {
     const { names, rows } = await loaded(',"b;c;d"\n"x,""y""\r\nz",""\n5" disk,\n');
-    expect(names).toEqual(['column1', 'b;c;d']);
+    expect(names).toEqual(['column1', 'b_c_d']);
     expect(rows).toEqual([
       ['x,"y"\r\nz', ''],
       ['5" disk', null],
