@@ -64,3 +64,11 @@ export async function readChecked(
   );
   return parts.every((part) => part !== undefined) ? parts : undefined;
 }
+
+/** How many requests a long job has under way at once. */
+export const GROUP_SIZE = 16;
+
+/** Acts on a group of the items at a time, in order. */
+export async function inGroups<T>(items: readonly T[], act: (item: T) => Promise<unknown>): Promise<void> {
+  for (let at = 0; at < items.length; at += GROUP_SIZE) await Promise.all(items.slice(at, at + GROUP_SIZE).map(act));
+}

@@ -29,7 +29,11 @@ export function damaged(key: string, cause?: unknown): DogearError {
 
 export async function readRecord<T>(blobs: BlobStore, key: string): Promise<T | undefined> {
   const bytes = await blobs.get(key);
-  if (!bytes) return undefined;
+  return bytes && decodeRecord<T>(key, bytes);
+}
+
+// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the key tells the caller what it holds
+export function decodeRecord<T>(key: string, bytes: Uint8Array): T {
   const text = asBuffer(bytes).toString();
   let envelope: Envelope | null;
   try {

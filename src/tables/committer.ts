@@ -31,7 +31,7 @@ export class Committer {
   ): Promise<Committed<Reply>> {
     for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
       const draft = new Draft(this.blobs, await this.catalog.latest());
-      const receipt = idempotency && this.catalog.receipt(idempotency.key);
+      const receipt = idempotency && (await this.catalog.findReceipt(idempotency.key));
       if (receipt) {
         if (receipt.fingerprint === idempotency.fingerprint)
           return { snapshot: receipt.snapshot, ...(receipt.reply as Reply) };
@@ -62,8 +62,9 @@ export class Committer {
     if (draft.changes.length === 0 && !idempotency) return draft.base.number;
     for (;;) {
       const latest = await this.catalog.latest();
-      if (!draft.holdsOn(latest) || (idempotency && this.catalog.receipt(idempotency.key))) return undefined;
-      if (await this.catalog.commit(latest, draft.changes, idempotency && { ...idempotency, reply }))
+      if (!draft.holdsOn(latest) || (idempotency && (await this.catalog.findReceipt(idempotency.key))))
+        return undefined;
+      if (await this.catalog.commit(latest, draft.changes, idempotency && [{ ...idempotency, reply }]))
         return latest.number + 1;
     }
   }

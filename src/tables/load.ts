@@ -71,7 +71,7 @@ export async function load(environment: WriteEnvironment, request: LoadRequest):
 
   // While the file arrives, its rows are written for the table as it is now, or as the file so far would make it.
   const rehearsal = new Draft(blobs, await catalog.latest());
-  const isRetry = key !== undefined && catalog.receipt(key) !== undefined;
+  const isRetry = key !== undefined && (await catalog.findReceipt(key)) !== undefined;
   const present = isRetry ? undefined : existingTable(rehearsal, request);
   const keyId = newPartId();
   const writer = new PieceWriter(environment, (heading) => {

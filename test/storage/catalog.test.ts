@@ -53,7 +53,7 @@ test('opening reads only what follows the last summary, and keeps old snapshots 
   await commit(205);
   const get = vi.spyOn(blobs, 'get');
   const catalog = await Catalog.open(blobs);
-  expect(get.mock.calls.filter(([key]) => key <= keyOf('log', 200))).toEqual([]);
+  expect(get.mock.calls.filter(([key]) => key.startsWith('log/') && key <= keyOf('log', 200))).toEqual([]);
   for (const number of [0, 1, 99, 100, 101, 200, 205]) expect(namesIn(await catalog.at(number))).toEqual(names(number));
   expect(await create(new Committer(blobs, catalog), 't7')).toEqual({ snapshot: 8, name: 't7' });
   await expect(catalog.at(206)).rejects.toMatchObject({ code: 'bad_request' });
