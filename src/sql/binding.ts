@@ -5,7 +5,8 @@ import type { View, ViewSource } from '../storage/view.js';
 import { type Decimal, whole } from '../types/decimal.js';
 import { DogearError, limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
-import type { Scope } from './scope.js';
+import { type StoredRead, ViewNeeds } from './from/stored-reads.js';
+import type { Scope, ScopeColumn } from './scope.js';
 
 /** What is written into a plan so that `now()` and `random()` give the same values wherever it runs. */
 export interface Circumstances {
@@ -33,6 +34,9 @@ export class Binding {
   /** Hears the names of each table, subquery or function in a FROM clause. */
   onFromItem: ((scope: Scope) => void) | undefined;
   reads: Reads = { names: new Set(), catalog: false };
+  storedReads: StoredRead[] = [];
+  /** Set while the query of a new view is bound. */
+  viewNeeds: ViewNeeds | undefined;
   private randoms = 0;
   private depth = 0;
   private tables = 0;
@@ -40,8 +44,6 @@ export class Binding {
   /** The views whose queries are being bound, from the outermost in. */
   private readonly views: View[] = [];
   private viewBytes = 0;
-  /** Set while the query of a new view is bound: how many columns each of its sources has. */
-  private sources: Map<string, number> | undefined;
 
   constructor(
     public snapshot: Snapshot,
@@ -56,7 +58,7 @@ export class Binding {
   }
 
   parameter(number: number): Parameter {
-    if (this.sources) throw sqlError('undefined_parameter', 'a view cannot have parameters');
+    if (this.viewNeeds) throw sqlError('undefined_parameter', 'a view cannot have parameters');
     if (number < 1 || number > this.parameters.length) {
       throw sqlError('undefined_parameter', `there is no parameter $${number}`, {
         hint: `"params" has ${this.parameters.length} values.`,
@@ -74,23 +76,33 @@ export class Binding {
 
   startStatement(): void {
     this.tables = this.viewBytes = 0;
+    this.storedReads = [];
     this.reads = { names: new Set(), catalog: false };
   }
 
-  /** Notes a table or view in FROM, and returns how many of its columns the text at hand can see. */
-  noteRead(name: string, columnCount: number): number {
-    this.reads.names.add(name);
-    const reader = this.views.at(-1);
-    if (!reader) this.sources?.set(name, columnCount);
-    return reader?.sources.find((source) => source.name === name)?.columnCount ?? columnCount;
+  /** What a name stands for, if it is in the query of a view. */
+  viewSource(written: string): ViewSource | undefined {
+    return this.views.at(-1)?.sources.find((source) => source.written === written);
+  }
+
+  noteRead(read: StoredRead): void {
+    this.reads.names.add(read.name);
+    this.storedReads.push(read);
+    if (this.views.length === 0) this.viewNeeds?.reads.push(read);
+  }
+
+  /** Notes columns that the text names, itself or by a star. */
+  noteUsed<Columns extends readonly ScopeColumn[]>(columns: Columns): Columns {
+    for (const { expression } of columns) this.viewNeeds?.use(expression);
+    return columns;
   }
 
   definingView(bind: () => Query): { query: Query; sources: ViewSource[] } {
-    const sources = (this.sources = new Map<string, number>());
+    const needs = (this.viewNeeds = new ViewNeeds());
     try {
-      return { query: bind(), sources: Array.from(sources, ([name, columnCount]) => ({ name, columnCount })) };
+      return { query: bind(), sources: needs.sources };
     } finally {
-      this.sources = undefined;
+      this.viewNeeds = undefined;
     }
   }
 

@@ -15,8 +15,8 @@ export interface ScopeColumn {
   readonly qualifiedOnly?: boolean;
   /** The one column of a function in FROM, for which the function's alias also stands. */
   readonly isWholeRow?: boolean;
-  /** Its view has gained columns that the view being read, which is older, cannot name. */
-  readonly isOfNarrowedRow?: boolean;
+  /** Of a table or view: its whole row as it is now, which the query of an older view may not be able to name. */
+  readonly row?: readonly ScopeColumn[];
   /** NULL where an outer join found no row of this table. */
   readonly presence?: Expression;
 }
@@ -58,7 +58,9 @@ export class Scope {
   /** The plan's columns that are known by a name. */
   get ids(): ReadonlySet<number> {
     return (this.knownIds ??= columnsOf(
-      this.columns.flatMap(({ expression, presence }) => [expression, presence ?? expression]),
+      [...this.columns, ...[...new Set(this.columns.map(({ row }) => row))].flatMap((row) => row ?? [])].flatMap(
+        ({ expression, presence }) => [expression, presence ?? expression],
+      ),
     ));
   }
 

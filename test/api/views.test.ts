@@ -36,10 +36,10 @@ describe('a view', () => {
     expect((await failure(dogear.query('CREATE VIEW p AS SELECT 1'))).sqlstate).toBe('25006');
   });
 
-  test('refuses the whole row of a view that has gained columns', async () => {
+  test('sees the whole row of a view as it is now', async () => {
     await write(`CREATE VIEW narrow AS SELECT 1 a; CREATE VIEW whole AS SELECT to_json(narrow) FROM narrow;
       CREATE OR REPLACE VIEW narrow AS SELECT 1 a, 2 b`);
-    expect((await failure(dogear.query('TABLE whole'))).sqlstate).toBe('0A000');
+    expect(await dogear.rows('TABLE whole')).toEqual([[{ a: 1, b: 2 }]]);
   });
 
   test('reads the clock when it is read', async () => {

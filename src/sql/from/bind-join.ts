@@ -62,6 +62,7 @@ function joinOn(
 
 /** USING: each name becomes one merged column, and these come first. */
 function joinUsing(
+  { binding }: Surroundings,
   { jointype: type, join_using_alias: alias }: pg.JoinExpr,
   left: Relation,
   right: Relation,
@@ -70,7 +71,7 @@ function joinUsing(
   const twice = names.find((name, at) => names.indexOf(name) !== at);
   if (twice !== undefined)
     throw sqlError('duplicate_column', `column ${quoted(twice)} appears more than once in USING`);
-  const pairs = names.map((name) => [left.scope.resolve(name), right.scope.resolve(name)]);
+  const pairs = names.map((name) => binding.noteUsed([left.scope.resolve(name), right.scope.resolve(name)]));
   const merged = pairs.map(([first, second]): ScopeColumn => {
     const args = unify([first.expression, second.expression], 'JOIN/USING');
     // An inner join shows the side that needs no conversion.
@@ -95,10 +96,10 @@ function joinUsing(
 }
 
 function joinSides(surroundings: Surroundings, node: pg.JoinExpr, left: Relation, right: Relation): Relation {
-  if (node.usingClause) return joinUsing(node, left, right, namesOf(node.usingClause));
+  if (node.usingClause) return joinUsing(surroundings, node, left, right, namesOf(node.usingClause));
   if (node.isNatural) {
     const shared = left.scope.star().filter(({ name }) => right.scope.has(name));
-    return joinUsing(node, left, right, [...new Set(shared.map(({ name }) => name))]);
+    return joinUsing(surroundings, node, left, right, [...new Set(shared.map(({ name }) => name))]);
   }
   const scope = left.scope.beside(right.scope);
   const clause = plainClause('JOIN/ON', surroundings, scope);

@@ -4,19 +4,14 @@ import { newId } from '../../plan/attribute.js';
 import type { Query } from '../../plan/logical.js';
 import { requireTable } from '../../storage/snapshot.js';
 import type { Table } from '../../storage/table.js';
-import type { View } from '../../storage/view.js';
+import type { View, ViewSource } from '../../storage/view.js';
 import { unsupported } from '../../types/errors.js';
 import type { Relation, Surroundings } from '../clause.js';
 import { informationView } from '../information-schema/views.js';
-import { parseSql, selectOf } from '../parse.js';
+import { parseSql, required, selectOf } from '../parse.js';
 import { checkSchema, INFORMATION_SCHEMA, PG_CATALOG, relationName } from '../qualified-names.js';
 import { Scope } from '../scope.js';
 import { relationOf } from './relations.js';
-
-interface Source extends Query {
-  /** Whether some of its columns are hidden. */
-  readonly isNarrowed?: boolean;
-}
 
 export function scanOf(table: Table): Query {
   const columns = table.columns.map(({ name, type }) => ({
@@ -38,12 +33,24 @@ function expandView({ binding, bindSelect }: Surroundings, view: View): Query {
   return { plan, columns: columns.map((column, at) => ({ ...column, name: view.columns[at].name })) };
 }
 
-function storedRelation(surroundings: Surroundings, name: string): Source {
+function storedRelation(surroundings: Surroundings, name: string): Query {
   const { binding } = surroundings;
   const view = binding.snapshot.views.get(name);
-  const { plan, columns } = view ? expandView(surroundings, view) : scanOf(requireTable(binding.snapshot, name));
-  const visible = binding.noteRead(name, columns.length);
-  return { plan, columns: columns.slice(0, visible), isNarrowed: visible < columns.length };
+  const table = view ? undefined : requireTable(binding.snapshot, name);
+  const query = table ? scanOf(table) : expandView(surroundings, required(view));
+  binding.noteRead({ name, table, columns: query.columns });
+  return query;
+}
+
+/** The columns as they were when a view was made. A dropped one, which the view does not read, only keeps its place. */
+function asKnownTo(source: ViewSource, { plan, columns }: Query): Query {
+  let position = 0;
+  return {
+    plan,
+    columns: source.columns.map(({ name, dropped }) =>
+      dropped ? { id: newId(), name, type: 'text' } : { ...columns[position++], name },
+    ),
+  };
 }
 
 /** A name in FROM: that of a WITH query, a table, a view or a catalog. */
@@ -55,7 +62,9 @@ export function bindRelation(surroundings: Surroundings, node: pg.RangeVar): Rel
 
   checkSchema(written, 'undefined_table');
   const { tables, views } = binding.snapshot;
-  const schema = written ?? (name.startsWith('pg_') && !tables.has(name) && !views.has(name) ? PG_CATALOG : SCHEMA);
+  const source = (written ?? SCHEMA) === SCHEMA ? binding.viewSource(name) : undefined;
+  const isStored = source !== undefined || tables.has(name) || views.has(name);
+  const schema = written ?? (name.startsWith('pg_') && !isStored ? PG_CATALOG : SCHEMA);
   const isInformation = schema === INFORMATION_SCHEMA;
   binding.reads.catalog ||= isInformation;
   const catalog = isInformation ? informationView(name, binding.snapshot) : undefined;
@@ -64,9 +73,9 @@ export function bindRelation(surroundings: Surroundings, node: pg.RangeVar): Rel
       hint: 'information_schema has tables, columns, views and schemata.',
     });
   }
-  const query: Source = catalog ?? storedRelation(surroundings, name);
-  const { plan, scope } = relationOf(query, node.alias, name);
-  const facts = { schema: node.alias ? undefined : schema, isOfNarrowedRow: query.isNarrowed };
+  const query = catalog ?? storedRelation(surroundings, source?.name ?? name);
+  const { plan, scope } = relationOf(source ? asKnownTo(source, query) : query, node.alias, name);
+  const facts = { schema: node.alias ? undefined : schema, row: (source ? relationOf(query).scope : scope).columns };
   const columns = scope.columns.map((column) => ({ ...column, ...facts }));
   return { plan, scope: new Scope(columns, scope.tables) };
 }

@@ -20,8 +20,7 @@ function ownerOf(clause: Clause, table: string, schema: string | undefined): Sco
   throw sqlError('undefined_table', `missing FROM-clause entry for table ${quoted(`${schema}.${table}`)}`);
 }
 
-/** What `*` or `table.*` stands for. Undefined for any other node. */
-export function starColumns(clause: Clause, node: pg.Node): ScopeColumn[] | undefined {
+function findStar(clause: Clause, node: pg.Node): ScopeColumn[] | undefined {
   const fields = 'ColumnRef' in node ? (node.ColumnRef.fields ?? []) : [];
   if (!fields.some((field) => 'A_Star' in field)) return undefined;
   const { schema, table } = splitReference(namesOf(fields));
@@ -30,14 +29,20 @@ export function starColumns(clause: Clause, node: pg.Node): ScopeColumn[] | unde
   return clause.scope.star();
 }
 
+/** What `*` or `table.*` stands for. Undefined for any other node. */
+export function starColumns(clause: Clause, node: pg.Node): ScopeColumn[] | undefined {
+  const columns = findStar(clause, node);
+  return columns && clause.surroundings.binding.noteUsed(columns);
+}
+
 /** The columns of the row that `table` or `table.*` stands for. Undefined if the name is that of a column. */
 export function wholeRow(clause: Clause, node: pg.ColumnRef): ScopeColumn[] | undefined {
   const { table, name } = splitReference(namesOf(node.fields));
   const isColumn = table !== undefined || enclosing(clause).some(({ scope }) => scope.has(name));
   const owner = isColumn ? undefined : enclosing(clause).find(({ scope }) => scope.tables.includes(name));
-  const row = owner ? owner.scope.star(name) : starColumns(clause, { ColumnRef: node });
-  if (row?.at(0)?.isOfNarrowedRow) throw unsupported('a view of the whole row of a view that has gained columns');
-  return row;
+  const columns = owner ? owner.scope.star(name) : findStar(clause, { ColumnRef: node });
+  const { row, presence } = columns?.at(0) ?? {};
+  return row?.map((column) => ({ ...column, presence })) ?? (columns && clause.surroundings.binding.noteUsed(columns));
 }
 
 export function resolveColumn(clause: Clause, node: pg.ColumnRef): Expression {
@@ -46,5 +51,5 @@ export function resolveColumn(clause: Clause, node: pg.ColumnRef): Expression {
   if (row) throw unsupported('a whole row as a value');
   const { schema, table, name } = splitReference(namesOf(node.fields));
   const scope = table === undefined ? nearest(clause, (each) => each.has(name)) : ownerOf(clause, table, schema);
-  return scope.resolve(name, table).expression;
+  return clause.surroundings.binding.noteUsed([scope.resolve(name, table)])[0].expression;
 }

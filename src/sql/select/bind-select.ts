@@ -8,6 +8,7 @@ import { limitError, sqlError, unsupported } from '../../types/errors.js';
 import { LIMITS } from '../../types/limits.js';
 import { Aggregation, overGroups } from '../aggregates/aggregation.js';
 import { distinctRows, groupingSets } from '../aggregates/grouping.js';
+import { keyDependents } from '../aggregates/key-dependents.js';
 import { Windowing } from '../aggregates/windowing.js';
 import { Binding } from '../binding.js';
 import { type BoundQuery, plainClause, type Relation, type SelectOptions, type Surroundings } from '../clause.js';
@@ -123,14 +124,15 @@ class Select {
         });
       }
       const reads = [...expressionsOf(list.keys), ...aggregation.reads];
-      plan = aggregation.plan(subqueries.attach(setCalls.attach(plan, reads, subqueries), reads), list.keys, sets);
-      adapt = (expression) => overGroups(expression, list.keys, scope);
-      aggregation.oncePerGroup.forEach(adapt);
       const later = [
         ...expressionsOf([...columns, ...windowing.inputs]),
         ...setCalls.argsOutside(reads),
         having ?? TRUE,
       ];
+      const dependents = keyDependents(this.binder.clause, aggregation, sets, [...later, ...aggregation.oncePerGroup]);
+      plan = aggregation.plan(subqueries.attach(setCalls.attach(plan, reads, subqueries), reads), list.keys, sets);
+      adapt = (expression) => overGroups(expression, [...list.keys, ...dependents], scope);
+      aggregation.oncePerGroup.forEach(adapt);
       subqueries.redirect(later, scope.ids, adapt);
       if (having) plan = subqueries.filter(plan, adapt(having));
     }
