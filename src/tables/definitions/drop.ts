@@ -2,28 +2,11 @@ import type { Drop } from '../../sql/definitions/bind-drop.js';
 import { definitionOf } from '../../storage/table.js';
 import { quoted, sqlError } from '../../types/errors.js';
 import type { Draft } from '../draft.js';
+import { dropRelations } from './dependents.js';
 import { withoutIndexes } from './keys.js';
 import { kindOf, ownerOf, wrongKind } from './names.js';
 
 const KINDS = { 'DROP TABLE': 'table', 'DROP VIEW': 'view', 'DROP INDEX': 'index' } as const;
-
-export function stillNeeded(what: string, view: string) {
-  return sqlError('dependent_objects_still_exist', `cannot drop ${what} because view ${quoted(view)} depends on it`, {
-    hint: 'Add CASCADE to drop such views too.',
-  });
-}
-
-/** Drops tables or views, and with `cascade` the views that read them. */
-export function dropRelations(draft: Draft, kind: 'table' | 'view', names: readonly string[], cascade: boolean): void {
-  const dropped = new Set(names);
-  for (const name of dropped) {
-    for (const dependent of draft.dependents(name)) {
-      if (!cascade && !dropped.has(dependent)) throw stillNeeded(`${kind} ${quoted(name)}`, dependent);
-      dropped.add(dependent);
-    }
-  }
-  for (const name of dropped) draft.apply({ kind: 'drop', name });
-}
 
 function dropIndex(draft: Draft, name: string): void {
   const table = ownerOf(draft, name);

@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { ascendingKeys, type NamedKey, type NewIndex } from '../../sql/definitions/bind-index.js';
 import type { Index } from '../../storage/indexes/definition.js';
-import type { TableColumn } from '../../storage/table.js';
+import type { Snapshot } from '../../storage/snapshot.js';
+import type { TableColumn, TableDefinition } from '../../storage/table.js';
 import { limitError, quoted, sqlError } from '../../types/errors.js';
 import { TYPES } from '../../types/sql-type.js';
 import type { Draft } from '../draft.js';
+import { dropViewsOf, viewsNeeding } from './dependents.js';
 import {
   alreadyExists,
   checkNewConstraint,
@@ -85,6 +87,29 @@ export function withClustering<T extends Design>(draft: Draft, table: T, keys: r
   const made = indexed.indexes[table.indexes.length];
   const existing = table.indexes.find((index) => JSON.stringify(index.keys) === JSON.stringify(made.keys));
   return existing ? { ...table, clusteredBy: existing.id } : { ...indexed, clusteredBy: made.id };
+}
+
+/** Before indexes go: drops the views that rely on the primary key, if it is among them, or without `cascade` refuses to. */
+export function releaseKeys(draft: Draft, table: TableDefinition, indexes: readonly Index[], cascade: boolean): void {
+  const key = indexes.find(({ constraint }) => constraint === 'primary key');
+  if (!key) return;
+  const what = `constraint ${quoted(key.name)} on table ${quoted(table.name)}`;
+  const followers = ({ tables }: Snapshot) =>
+    [...tables.values()]
+      .filter(({ partitioning }) => partitioning?.follows?.table === table.id)
+      .map(({ name }) => name);
+  draft.assumeSame(followers);
+  const follower = followers(draft.snapshot).at(0);
+  if (follower !== undefined) {
+    const message = `cannot drop or rebuild ${what} because the partitions of table ${quoted(follower)} follow it`;
+    throw sqlError('dependent_objects_still_exist', message);
+  }
+  dropViewsOf(
+    draft,
+    what,
+    viewsNeeding(draft, table, ({ usesPrimaryKey }) => usesPrimaryKey),
+    cascade,
+  );
 }
 
 export function withoutIndexes<T extends Design>(table: T, isDropped: (index: Index) => boolean): T {

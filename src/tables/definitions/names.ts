@@ -1,11 +1,12 @@
-import type { Snapshot } from '../../storage/snapshot.js';
+import { layoutOf } from '../../storage/partitions/layout.js';
+import { requireTable, type Snapshot } from '../../storage/snapshot.js';
 import type { Table, TableDefinition } from '../../storage/table.js';
 import { quoted, sqlError } from '../../types/errors.js';
 import { LIMITS } from '../../types/limits.js';
 import type { Draft } from '../draft.js';
 
 /** These share one set of names. */
-export type RelationKind = 'table' | 'view' | 'index' | 'sequence';
+export type RelationKind = 'table' | 'view' | 'index' | 'sequence' | 'partition';
 
 /** A table that is being made or changed, which the draft does not have in that form yet. */
 export type Design = Omit<TableDefinition, 'id'>;
@@ -13,6 +14,7 @@ export type Design = Omit<TableDefinition, 'id'>;
 /** What a table, or a part of it, of this name is. */
 function kindIn(table: Design, name: string): RelationKind | undefined {
   if (table.name === name) return 'table';
+  if (table.partitioning && layoutOf(table.partitioning).byName.has(name)) return 'partition';
   if (table.indexes.some((index) => index.name === name)) return 'index';
   return table.columns.some(({ counter }) => counter?.name === name) ? 'sequence' : undefined;
 }
@@ -48,6 +50,13 @@ export function isFree(draft: Draft, name: string, mayExist = false): boolean {
   throw alreadyExists(name);
 }
 
+/** Whether a relation has the name. If none does, that is an error unless `mayLack`. */
+export function exists(draft: Draft, name: string, mayLack: boolean): boolean {
+  if (kindOf(draft, name)) return true;
+  if (!mayLack) requireTable(draft.snapshot, name);
+  return false;
+}
+
 /** Whether a relation has the name, once `table` has replaced the draft's table of its name. */
 export function isTaken(draft: Draft, table: Design, name: string): boolean {
   if (kindIn(table, name) ?? draft.view(name)) return true;
@@ -57,6 +66,10 @@ export function isTaken(draft: Draft, table: Design, name: string): boolean {
 
 export function hasConstraint({ indexes, checks = [] }: Design, name: string): boolean {
   return [...indexes.filter(({ constraint }) => constraint), ...checks].some((each) => each.name === name);
+}
+
+export function noSuchConstraint(table: { readonly name: string }, name: string) {
+  return sqlError('undefined_object', `constraint ${quoted(name)} of relation ${quoted(table.name)} does not exist`);
 }
 
 export function checkNewConstraint(table: Design, name: string): void {
