@@ -6,13 +6,16 @@ import { flag, oneOf, text, validated, wholeNumber } from './input.js';
 
 const PAGE_FORMATS = [...FORMATS, 'arrow'] as const;
 
+/** How rows are spelled in JSON. */
+export const rowOptions = { shape: oneOf(['objects', 'arrays']), bigints: oneOf(['auto', 'string']) };
+
 /** The options that a link to the next page keeps. */
 const kept = {
   limit: wholeNumber(1, LIMITS.pageRows),
-  shape: oneOf(['objects', 'arrays']),
+  shape: rowOptions.shape,
   format: oneOf(PAGE_FORMATS),
   count: flag,
-  bigints: oneOf(['auto', 'string']),
+  bigints: rowOptions.bigints,
   wait_ms: wholeNumber(0, LIMITS.waitMs),
   on_deadline: oneOf(['redirect', 'empty']),
 };

@@ -1,13 +1,18 @@
 import type { IRouter } from 'express';
+import { z } from 'zod';
 import { relationsOf, type Snapshot } from '../../src/storage/snapshot.js';
 import { rowCount, type Table, type TableColumn } from '../../src/storage/table.js';
 import type { View } from '../../src/storage/view.js';
+import { resultsAsJson } from '../../src/tables/statement-results.js';
 import { runStatements } from '../../src/tables/statements.js';
 import { DogearError, quoted } from '../../src/types/errors.js';
 import { describeType } from '../../src/types/sql-type.js';
 import type { Service } from '../service.js';
 import { Ticket } from './admission.js';
 import { fieldsOf, idempotencyKey, readBody, statementSchema, validated } from './input.js';
+import { rowOptions } from './page-options.js';
+
+const writeSchema = statementSchema.extend(z.object(rowOptions).partial().shape);
 
 export function findTable({ tables, views }: Snapshot, name: string): Table | View {
   const table = tables.get(name) ?? views.get(name);
@@ -41,8 +46,12 @@ export function addTableRoutes(router: IRouter, { catalog, writes }: Service): v
   });
 
   router.post('/v1/statements', readBody, async (request, response) => {
-    const { sql, params } = validated(statementSchema, fieldsOf(request));
+    const { sql, params, ...options } = validated(writeSchema, fieldsOf(request));
     const mustStop = () => response.destroyed || Ticket.of(response).isCrowdedOut();
-    response.json(await runStatements({ ...writes, mustStop }, sql, params, idempotencyKey(request)));
+    const committed = await runStatements({ ...writes, mustStop }, sql, params, {
+      ...options,
+      idempotencyKey: idempotencyKey(request),
+    });
+    response.type('json').send(resultsAsJson(committed));
   });
 }

@@ -8,8 +8,8 @@ import { Scope } from './scope.js';
 import { SetCalls } from './select/set-calls.js';
 import { Subqueries } from './subqueries/subqueries.js';
 
-/** Turns the value at a position of an INSERT's row into one of its column's type. */
-export type Assignment = (expression: Expression, position: number) => Expression;
+/** Turns the value at a position of an INSERT's row into one of its column's type. Undefined is DEFAULT. */
+export type Assignment = (expression: Expression | undefined, position: number) => Expression;
 
 export interface BoundQuery extends Query {
   /** For each column: the literal that it is, if nothing has given that a type. The column itself is then text. */

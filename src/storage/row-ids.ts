@@ -34,8 +34,8 @@ export function hasRowIds({ columns }: Table): boolean {
   return columns.at(-1)?.name === ROW_ID_COLUMN;
 }
 
-/** The values of a column of row ids, which a kernel may have made wide. */
-export function rowIdsOf(column: Column): Float64Array {
+/** The values of a column of row ids or row numbers, which a kernel may have made wide. */
+export function wholeNumbersOf(column: Column): Float64Array {
   if (column.form === 'wide') return Float64Array.from(column.values, ({ units }) => Number(units));
   return column.values as Float64Array;
 }

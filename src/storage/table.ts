@@ -119,6 +119,10 @@ export function isDefinedAlike(a: TableDefinition | undefined, b: TableDefinitio
   );
 }
 
+export function nextNumber({ counters }: Table, { id, start }: Counter): bigint {
+  return BigInt(counters?.[id] ?? start);
+}
+
 export function liveRows({ rows, deleted }: Segment): number {
   return rows - (deleted?.count ?? 0);
 }

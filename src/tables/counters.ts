@@ -1,13 +1,9 @@
 import { requireTable } from '../storage/snapshot.js';
-import type { Counter, Table, TableColumn } from '../storage/table.js';
+import { type Counter, nextNumber, type Table, type TableColumn } from '../storage/table.js';
 import { whole } from '../types/decimal.js';
 import { quoted, sqlError } from '../types/errors.js';
 import { type Column, columnOf, intColumn, isNarrow, narrowColumn } from '../vector/column.js';
 import type { Draft } from './draft.js';
-
-export function nextNumber({ counters }: Table, { id, start }: Counter): bigint {
-  return BigInt(counters?.[id] ?? start);
-}
 
 export function setNextNumber(draft: Draft, name: string, { id }: Counter, next: bigint | string): void {
   draft.apply({ kind: 'count', name, counters: { [id]: String(next) } });

@@ -13,6 +13,14 @@ export function notNullViolation(table: string, column: string) {
   );
 }
 
+/** NOT NULL and CHECK. */
+export async function checkConstraints(table: TableDefinition, rows: Batch): Promise<void> {
+  const violated = table.columns.find(({ notNull }, at) => notNull && rows.columns[at].nulls?.includes(1));
+  if (violated) throw notNullViolation(table.name, violated.name);
+  // Loaded on demand, since it brings the parser and binder to a worker thread.
+  if (table.checks?.length) (await import('./check-rows.js')).checkRows(table, rows);
+}
+
 /** Writes rows that have every column of the table as segments of at most `segmentRows`. Any thread can do so. */
 export async function writeRows(
   { blobs }: ThreadResources,
@@ -20,10 +28,7 @@ export async function writeRows(
   rows: Batch,
   segmentRows: number,
 ): Promise<Segment[]> {
-  const violated = table.columns.find(({ notNull }, at) => notNull && rows.columns[at].nulls?.includes(1));
-  if (violated) throw notNullViolation(table.name, violated.name);
-  // Loaded on demand, since it brings the parser and binder to a worker thread.
-  if (table.checks?.length) (await import('./check-rows.js')).checkRows(table, rows);
+  await checkConstraints(table, rows);
   const segments: Segment[] = [];
   const ordered = clustered(table, rows);
   for (let start = 0; start < rows.length; start += segmentRows) {

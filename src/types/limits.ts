@@ -43,6 +43,8 @@ export const LIMITS = {
   exportValueBytes: 4096,
   pageRows: 100_000,
   pageBytes: 16 * 2 ** 20,
+  /** The rows that one request's statements return. They are kept in its commit, to answer a retry. */
+  returningBytes: 4 * 2 ** 20,
   rowPosition: 2 ** 48 - 1,
   waitMs: 300_000,
   ttlSeconds: 7 * 24 * 3600,

@@ -22,9 +22,8 @@ export function bindValues(surroundings: Surroundings, lists: readonly Node[], a
   const binder = new ExpressionBinder(clause);
   const cell = (node: Node, position: number) =>
     surroundings.binding.nested(locationOf(node), () => {
-      // No column has a default other than NULL.
-      const expression = assign && 'SetToDefault' in node ? literal(null, 'unknown') : binder.bind(node);
-      return assign ? assign(expression, position) : expression;
+      if (!assign) return binder.bind(node);
+      return assign('SetToDefault' in node ? undefined : binder.bind(node), position);
     });
   const given = lists.map((list) =>
     itemsOf(list).flatMap(

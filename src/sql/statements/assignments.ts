@@ -2,8 +2,6 @@ import type * as pg from 'libpg-query';
 import type { Expression } from '../../expressions/expression.js';
 import type { Table, TableColumn } from '../../storage/table.js';
 import { quoted, sqlError } from '../../types/errors.js';
-import type { Binding } from '../binding.js';
-import { bindDefault } from '../definitions/stored-expressions.js';
 import { refuse } from '../parse.js';
 import { canCoerce, coerceAndFit } from '../typing/coercion.js';
 
@@ -13,11 +11,6 @@ export function assignTo(column: TableColumn, expression: Expression): Expressio
     return coerceAndFit(expression, column.type, 'assignment');
   const message = `column ${quoted(column.name)} is of type ${column.type.name} but expression is of type ${expression.type}`;
   throw sqlError('datatype_mismatch', message, { hint: 'You will need to rewrite or cast the expression.' });
-}
-
-/** What DEFAULT stands for. */
-export function defaultOf(binding: Binding, _table: Table, column: TableColumn): Expression {
-  return bindDefault(binding, column);
 }
 
 /** The column that an INSERT lists or a SET names. */

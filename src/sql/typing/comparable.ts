@@ -1,4 +1,4 @@
-import { call, type Expression } from '../../expressions/expression.js';
+import { call, type Expression, logical } from '../../expressions/expression.js';
 import { KEY } from '../../functions/comparison.js';
 import { sqlError } from '../../types/errors.js';
 import { TYPES } from '../../types/sql-type.js';
@@ -24,4 +24,10 @@ export function comparable(value: Expression): Expression {
 /** Like `comparable`, where only equality among this one expression's values matters. Those of a char(n) are padded alike. */
 export function groupable(value: Expression): Expression {
   return value.type === 'bpchar' && modifiersOf(value) ? value : comparable(value);
+}
+
+/** For two keys whose columns have the same types. */
+export function areEqualKeys(a: readonly Expression[], b: readonly Expression[]): Expression {
+  const equalities = a.map((value, at) => call('=', comparable(value), comparable(b[at])));
+  return logical('and', equalities);
 }

@@ -1,13 +1,13 @@
-import { call, type Expression, isNull, literal, logical, not } from '../../expressions/expression.js';
+import { call, type Expression, isNull, literal, not } from '../../expressions/expression.js';
 import { computed, newId, reference } from '../../plan/attribute.js';
 import { type AggregateCall, filtered, joined } from '../../plan/logical.js';
-import { comparable } from '../../sql/typing/comparable.js';
 import { groupedBy } from '../../sql/aggregates/grouping.js';
+import { areEqualKeys } from '../../sql/typing/comparable.js';
 import { livePositions } from '../../storage/delete-vector.js';
 import type { Index } from '../../storage/indexes/definition.js';
 import type { SegmentedTable } from '../../storage/indexes/directory.js';
 import { findRows } from '../../storage/indexes/find-rows.js';
-import { ROW_IDS_PER_SEGMENT, rowIdsOf } from '../../storage/row-ids.js';
+import { ROW_IDS_PER_SEGMENT, wholeNumbersOf } from '../../storage/row-ids.js';
 import { readRows } from '../../storage/segment-reader.js';
 import type { Segment } from '../../storage/table.js';
 import { whole } from '../../types/decimal.js';
@@ -18,13 +18,6 @@ import { overlapOf, tangledSegments } from './overlaps.js';
 
 /** Beyond so many probes of key files, a join on the worker threads is faster. */
 const MOST_PROBES = 50_000;
-
-function haveEqualKeys(a: readonly Expression[], b: readonly Expression[]): Expression {
-  return logical(
-    'and',
-    a.map((value, at) => call('=', comparable(value), comparable(b[at]))),
-  );
-}
 
 /** Finds rows with equal keys of one index, in bounded memory. A key with a NULL equals no other. */
 export class KeySearch {
@@ -44,7 +37,7 @@ export class KeySearch {
     const segments = tangledSegments(table, this.index);
     if (segments.length === 0) return undefined;
     const excerpts = new Excerpts(this.environment, this.committed);
-    const { plan, values } = excerpts.add({ columns: table.columns, segments }, this.positions);
+    const { plan, row: values } = excerpts.add({ columns: table.columns, segments }, this.positions);
     const keys = values.map(computed);
     const count: AggregateCall = { id: newId(), kind: 'count', argument: null, type: 'bigint' };
     const present = filtered(plan, values.map(isNull).map(not));
@@ -70,9 +63,9 @@ export class KeySearch {
     const excerpts = new Excerpts(environment, this.committed);
     const left = excerpts.add({ columns: old.columns, segments: met.map((place) => old.segments[place]) }, positions);
     const right = excerpts.add({ columns: old.columns, segments: near }, positions);
-    const pairs = joined('inner', left.plan, right.plan, haveEqualKeys(left.values, right.values));
+    const pairs = joined('inner', left.plan, right.plan, areEqualKeys(left.row, right.row));
     for await (const { columns } of excerpts.rows(pairs, [left.rowId])) {
-      yield rowIdsOf(columns[0]).map(
+      yield wholeNumbersOf(columns[0]).map(
         (id) => met[Math.floor(id / ROW_IDS_PER_SEGMENT)] * ROW_IDS_PER_SEGMENT + (id % ROW_IDS_PER_SEGMENT),
       );
     }
@@ -94,12 +87,12 @@ export class KeySearch {
     const excerpts = new Excerpts(this.environment, this.committed);
     const left = excerpts.add({ columns, segments: fresh }, [...columns.keys()]);
     const right = excerpts.add({ columns, segments: met.map((place) => old.segments[place]) }, [...columns.keys()]);
-    const [newKey, oldKey] = [left, right].map(({ values }) => this.positions.map((position) => values[position]));
-    const row = left.values.map((value, at): Expression =>
+    const [newKey, oldKey] = [left, right].map(({ row }) => this.positions.map((position) => row[position]));
+    const row = left.row.map((value, at): Expression =>
       given.includes(at)
         ? value
-        : { kind: 'case', type: value.type, args: [isNull(right.rowId), value, right.values[at]] },
+        : { kind: 'case', type: value.type, args: [isNull(right.rowId), value, right.row[at]] },
     );
-    return excerpts.rows(joined('left', left.plan, right.plan, haveEqualKeys(newKey, oldKey)), row);
+    return excerpts.rows(joined('left', left.plan, right.plan, areEqualKeys(newKey, oldKey)), row);
   }
 }

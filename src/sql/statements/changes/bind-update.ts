@@ -8,6 +8,7 @@ import { joinPlans } from '../../from/bind-join.js';
 import { required } from '../../parse.js';
 import { ExpressionBinder } from '../../scalars/bind-expression.js';
 import { Scope } from '../../scope.js';
+import { Defaults } from './defaults.js';
 import { bindReturning } from './returning.js';
 import { queryOfEffects, type RowChange } from './row-change.js';
 import { bindSet } from './set-clause.js';
@@ -39,17 +40,22 @@ export function bindUpdate(binding: Binding, statement: pg.UpdateStmt): RowChang
   } = bindMatches(surroundings, target, statement.fromClause, statement.whereClause);
 
   const clause = plainClause('UPDATE', surroundings, scope);
-  const values = bindSet(new ExpressionBinder(clause), table, statement.targetList);
+  const defaults = new Defaults(binding, table);
+  const values = bindSet(new ExpressionBinder(clause), table, statement.targetList, (column) =>
+    defaults.ofRows(column),
+  );
   const columns = new Map(Array.from(values, ([position, value]) => [position, computed(value)]));
   const after = before.map((value, position) => {
     const column = columns.get(position);
     return column ? reference(column) : value;
   });
-  const updated = extended(clause.subqueries.attach(matches, [...values.values()]), [...columns.values()]);
+  const updated = extended(clause.subqueries.attach(defaults.numbering(matches), [...values.values()]), [
+    ...columns.values(),
+  ]);
   const changed = { plan: updated, before, after, others };
   const { plan, returned, returning } = bindReturning(surroundings, target, changed, statement.returningClause);
   const query = queryOfEffects(plan, { inserted: after, deleted: target.rowId, returned });
-  return { command: 'UPDATE', table, ...query, returning, assigned: [...values.keys()] };
+  return { command: 'UPDATE', table, ...query, returning, assigned: [...values.keys()], numbered: defaults.numbered };
 }
 
 export function bindDelete(binding: Binding, statement: pg.DeleteStmt): RowChange {

@@ -1,11 +1,12 @@
 import type * as pg from 'libpg-query';
 import type { Expression } from '../../../expressions/expression.js';
-import type { Table } from '../../../storage/table.js';
+import type { Table, TableColumn } from '../../../storage/table.js';
 import { quoted, sqlError, unsupported } from '../../../types/errors.js';
 import { required } from '../../parse.js';
 import { starColumns } from '../../scalars/bind-column.js';
 import type { Binder } from '../../scalars/binder.js';
-import { assignTo, defaultOf, targetColumn } from '../assignments.js';
+import { assignTo, targetColumn } from '../assignments.js';
+import { generatedAlways } from './defaults.js';
 
 /** Undefined stands for DEFAULT. */
 type Given = Expression | undefined;
@@ -29,9 +30,14 @@ function bindRow(binder: Binder, { source, ncolumns }: pg.MultiAssignRef): Given
 }
 
 /** The new values, by the positions of their columns. */
-export function bindSet(binder: Binder, table: Table, nodes: readonly pg.Node[] = []): Map<number, Expression> {
+export function bindSet(
+  binder: Binder,
+  table: Table,
+  nodes: readonly pg.Node[] | undefined,
+  defaultOf: (column: TableColumn) => Expression,
+): Map<number, Expression> {
   const { binding } = binder.clause.surroundings;
-  const items = nodes.flatMap((node) => ('ResTarget' in node ? [node.ResTarget] : []));
+  const items = (nodes ?? []).flatMap((node) => ('ResTarget' in node ? [node.ResTarget] : []));
   let row: Given[] = [];
   const given = items.map(({ val, location }) =>
     binding.nested(location, () => {
@@ -49,7 +55,8 @@ export function bindSet(binder: Binder, table: Table, nodes: readonly pg.Node[] 
       const position = table.columns.indexOf(column);
       if (values.has(position))
         throw sqlError('syntax_error', `multiple assignments to same column ${quoted(column.name)}`);
-      values.set(position, given[at] ? assignTo(column, given[at]) : defaultOf(binding, table, column));
+      values.set(position, given[at] ? assignTo(column, given[at]) : defaultOf(column));
+      if (given[at] && column.counter?.identity === 'always') throw generatedAlways(column);
     });
   }
   return values;

@@ -2,6 +2,7 @@ import type * as pg from 'libpg-query';
 import type { Expression } from '../../../expressions/expression.js';
 import { SCHEMA } from '../../../functions/system.js';
 import { reference } from '../../../plan/attribute.js';
+import type { Logical } from '../../../plan/logical.js';
 import { withRowIds } from '../../../storage/row-ids.js';
 import { requireTable } from '../../../storage/snapshot.js';
 import type { Table } from '../../../storage/table.js';
@@ -15,13 +16,23 @@ import { outermost } from '../../select/bind-select.js';
 import { withModifiers } from '../../typing/modifiers.js';
 import { bindWith } from '../../with/bind-with.js';
 
+export interface StoredRows {
+  readonly plan: Logical;
+  readonly row: readonly Expression[];
+  readonly rowId: Expression;
+}
+
 /** The table that a statement changes, and a scan of its rows. */
-export interface Target extends Relation {
+export interface Target extends Relation, StoredRows {
   readonly table: Table;
   /** Its name in the statement. */
   readonly name: string;
-  readonly row: readonly Expression[];
-  readonly rowId: Expression;
+}
+
+export function scanRows(table: Table): StoredRows {
+  const { plan, columns } = scanOf(withRowIds(table));
+  const values = columns.map(reference);
+  return { plan, row: values.slice(0, -1), rowId: values[table.columns.length] };
 }
 
 /** A row of the table, known by `name`. */
@@ -42,11 +53,9 @@ export function bindTarget(binding: Binding, relation: pg.RangeVar): Target {
     refuse({ 'changing the rows of a view': binding.snapshot.views.has(name) });
     return requireTable(binding.snapshot, name);
   });
-  const { plan, columns } = scanOf(withRowIds(table));
-  const values = columns.map(reference);
-  const [row, rowId] = [values.slice(0, -1), values[values.length - 1]];
+  const stored = scanRows(table);
   const name = relation.alias?.aliasname ?? table.name;
-  return { table, name, plan, row, rowId, scope: rowScope(table, name, row) };
+  return { table, name, ...stored, scope: rowScope(table, name, stored.row) };
 }
 
 export function surroundingsOf(binding: Binding, { withClause }: { withClause?: pg.WithClause }): Surroundings {
