@@ -1,29 +1,24 @@
 import { randomUUID } from 'node:crypto';
 import * as arrow from '@uwdata/flechette';
-import { withoutPadding } from '../types/character.js';
 import { type TypeName, TYPES, type Value } from '../types/sql-type.js';
-import { type Batch, batchOf } from '../vector/batch.js';
+import { type Batch, sliceColumn } from '../vector/batch.js';
 import { wideToText } from '../vector/batch-codec.js';
-import { type Column, columnOf, rowNumbers, type TextColumn, valueAt } from '../vector/column.js';
+import { type Column, columnOf, rowNumbers, type TextColumn } from '../vector/column.js';
 import { type Dictionary, dictionaryOf } from '../vector/group-table.js';
-import { ascending, sortOrder } from '../vector/sort.js';
 import { asBuffer, TextBuilder } from '../vector/text-entries.js';
 import { ARROW_TYPES, packBits, toInt64 } from './arrow-buffers.js';
 import { type BlobStore, checkedRange } from './blob-store.js';
+import { countNulls, estimateDistinct, statisticsOf } from './column-statistics.js';
 import {
   type BufferName,
   type ColumnChunk,
   type Encoding,
-  type Runs,
   type Segment,
   segmentKey,
   type TableColumn,
 } from './table.js';
 
 const INLINE_BYTES = 4096;
-const LONGEST_BOUND = 128;
-
-type Statistics = Pick<ColumnChunk, 'nulls' | 'distinct' | 'min' | 'max' | 'sorted'>;
 
 interface Encoded {
   readonly encoding: Encoding;
@@ -31,48 +26,6 @@ interface Encoded {
   readonly scale?: number;
   /** The shown scales of a numeric, which get an Arrow column of their own. */
   readonly scales?: arrow.Column<unknown>;
-}
-
-function countNulls({ nulls }: Column): number {
-  return nulls ? nulls.reduce((count, flag) => count + flag, 0) : 0;
-}
-
-function unpadded(column: Column): Column {
-  const texts = Array.from({ length: column.values.length }, (_, row) => valueAt(column, row) as string | null);
-  return columnOf(
-    'text',
-    texts.map((text) => text && withoutPadding(text)),
-  );
-}
-
-/** Undefined unless the rows' `codes` follow `order`, which lists the dictionary's codes by ascending value. */
-function ascendingRuns(codes: Int32Array, order: Int32Array): Runs | undefined {
-  let [row, firstRun, longestRun] = [0, 0, 0];
-  for (const code of order) {
-    const start = row;
-    while (row < codes.length && codes[row] === code) row++;
-    if (row === start) return undefined;
-    firstRun ||= row;
-    longestRun = Math.max(longestRun, row - start);
-  }
-  return row === codes.length ? { firstRun, longestRun } : undefined;
-}
-
-function statistics(column: Column, { codes, values: held }: Dictionary, type: TypeName): Statistics {
-  const nulls = countNulls(column);
-  const distinct = held.values.length - Math.sign(nulls);
-  const { key, incomparable } = TYPES[type];
-  // The held text of these types is not in their order.
-  if (incomparable || (key && type !== 'bpchar')) return { nulls, distinct };
-  const values = type === 'bpchar' ? unpadded(held) : held;
-  const order = sortOrder(batchOf([values], values.values.length), [ascending(0)]);
-  const bound = (place: number) => {
-    const value = distinct > 0 ? valueAt(values, order[place]) : null;
-    const text = value === null ? undefined : TYPES[type].format(value);
-    return text !== undefined && text.length <= LONGEST_BOUND ? text : undefined;
-  };
-  const sorted = nulls === 0 && !key ? ascendingRuns(codes, order) : undefined;
-  return { nulls, distinct, min: bound(0), max: bound(distinct - 1), sorted };
 }
 
 /** The chunk that gives one row a value without storing it. */
@@ -83,7 +36,7 @@ export function constantChunk(type: TypeName, value: Value | null): ColumnChunk 
     encoding: 'constant',
     constant,
     buffers: {},
-    ...statistics(column, dictionaryOf(column), type),
+    ...statisticsOf(column, type),
     sorted: undefined,
   };
 }
@@ -119,7 +72,20 @@ function int64Type(type: TypeName, scale: number): arrow.DataType {
   return ARROW_TYPES[type as 'bigint' | 'time' | 'timestamp' | 'timestamptz'];
 }
 
-function encode(column: Column, dictionary: Dictionary, type: TypeName): Encoded {
+/** How many rows show whether a column's values hardly ever repeat. */
+const SAMPLE_ROWS = 8192;
+
+/** Undefined unless a value occurs twice on average. */
+function usefulDictionary(column: TextColumn): Dictionary | undefined {
+  const { length } = column.values;
+  const isMostlyNew = (part: Column, share: number) => estimateDistinct(part) > part.values.length * share;
+  if (length > SAMPLE_ROWS && isMostlyNew(sliceColumn(column, 0, SAMPLE_ROWS), 0.8) && isMostlyNew(column, 0.5))
+    return undefined;
+  const dictionary = dictionaryOf(column);
+  return dictionary.values.values.length * 2 > length ? undefined : dictionary;
+}
+
+function encode(column: Column, dictionary: Dictionary | undefined, type: TypeName): Encoded {
   const plain = (encoding: Encoding, arrowType: arrow.DataType, values: ArrowValues): Encoded => ({
     encoding,
     data: arrowColumn(arrowType, column, values),
@@ -133,7 +99,7 @@ function encode(column: Column, dictionary: Dictionary, type: TypeName): Encoded
       if (type === 'real') return plain('float32', ARROW_TYPES.real, new Float32Array(column.values));
       return plain('float64', ARROW_TYPES['double precision'], column.values);
     case 'text': {
-      if (dictionary.values.values.length * 2 > column.values.length)
+      if (!dictionary)
         return { encoding: 'utf8', data: utf8Column(column) };
       const entries = utf8Column({ ...(dictionary.values as TextColumn), nulls: null });
       const arrowType = arrow.dictionary(entries.type, arrow.int32());
@@ -165,8 +131,8 @@ function buffersOf(column: arrow.Column<unknown>): Partial<Record<BufferName, Ar
 export async function writeSegment(blobs: BlobStore, columns: readonly TableColumn[], batch: Batch): Promise<Segment> {
   const parts = columns.map(({ name, type }, position) => {
     const column = withQuietNulls(batch.columns[position]);
-    const dictionary = dictionaryOf(column);
-    return { name, ...encode(column, dictionary, type.name), statistics: statistics(column, dictionary, type.name) };
+    const dictionary = column.form === 'text' ? usefulDictionary(column) : undefined;
+    return { name, ...encode(column, dictionary, type.name), statistics: statisticsOf(column, type.name, dictionary?.values) };
   });
   const withScales = parts.filter((part) => part.scales);
   const named = [
@@ -204,8 +170,9 @@ export async function writeSegment(blobs: BlobStore, columns: readonly TableColu
 function withQuietNulls(column: Column): Column {
   const { nulls } = column;
   if (!nulls || column.form !== 'text') return column;
-  const builder = new TextBuilder(nulls.length);
   const { bytes, offsets } = column.entries;
+  if (column.values.every((entry, row) => nulls[row] === 0 || offsets[entry] === offsets[entry + 1])) return column;
+  const builder = new TextBuilder(nulls.length);
   column.values.forEach((entry, row) =>
     builder.pushBytes(bytes, offsets[entry], offsets[nulls[row] ? entry : entry + 1]),
   );
