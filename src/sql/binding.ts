@@ -1,10 +1,12 @@
 import { randomInt } from 'node:crypto';
 import type { Query } from '../plan/logical.js';
 import type { Snapshot } from '../storage/snapshot.js';
+import type { Table } from '../storage/table.js';
 import type { View, ViewSource } from '../storage/view.js';
 import { type Decimal, whole } from '../types/decimal.js';
 import { DogearError, limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
+import { meantName } from '../types/loose-name.js';
 import { type StoredRead, ViewNeeds } from './from/stored-reads.js';
 import type { Scope, ScopeColumn } from './scope.js';
 
@@ -38,6 +40,8 @@ export class Binding {
   /** Set while the query of a new view is bound. */
   viewNeeds: ViewNeeds | undefined;
   private randoms = 0;
+  /** The names that files gave to columns of the tables that the statement reads. */
+  private readonly fileNames = new Set<string>();
   private depth = 0;
   private tables = 0;
   private highestParameter = 0;
@@ -75,6 +79,7 @@ export class Binding {
   }
 
   startStatement(): void {
+    this.fileNames.clear();
     this.tables = this.viewBytes = 0;
     this.storedReads = [];
     this.reads = { names: new Set(), catalog: false };
@@ -89,6 +94,20 @@ export class Binding {
     this.reads.names.add(read.name);
     this.storedReads.push(read);
     if (this.views.length === 0) this.viewNeeds?.reads.push(read);
+  }
+
+  noteFileNames({ columns }: Table): void {
+    for (const { name, fromFile } of columns) if (fromFile) this.fileNames.add(name);
+  }
+
+  /** Where PostgreSQL would find no such column, one that a file named may be meant: `"First Name"` for `first_name`. */
+  meantName(written: string, scopes: readonly Scope[], table?: string): string {
+    if (this.fileNames.size === 0) return written;
+    const columns = scopes.flatMap((scope) => scope.star(table));
+    return meantName(
+      written,
+      columns.map(({ name }) => ({ name, fromFile: this.fileNames.has(name) })),
+    );
   }
 
   /** Notes columns that the text names, itself or by a star. */

@@ -83,7 +83,10 @@ function extremeRows(column: Column): [least: number, greatest: number] {
 
 function unpadded(column: Column): Column {
   const texts = Array.from({ length: column.values.length }, (_, row) => valueAt(column, row) as string | null);
-  return columnOf('text', texts.map((text) => text && withoutPadding(text)));
+  return columnOf(
+    'text',
+    texts.map((text) => text && withoutPadding(text)),
+  );
 }
 
 /** `different` has each of the column's values once, NULL included, if they are at hand. */

@@ -99,8 +99,7 @@ function encode(column: Column, dictionary: Dictionary | undefined, type: TypeNa
       if (type === 'real') return plain('float32', ARROW_TYPES.real, new Float32Array(column.values));
       return plain('float64', ARROW_TYPES['double precision'], column.values);
     case 'text': {
-      if (!dictionary)
-        return { encoding: 'utf8', data: utf8Column(column) };
+      if (!dictionary) return { encoding: 'utf8', data: utf8Column(column) };
       const entries = utf8Column({ ...(dictionary.values as TextColumn), nulls: null });
       const arrowType = arrow.dictionary(entries.type, arrow.int32());
       return { encoding: 'utf8', data: arrowColumn(arrowType, column, dictionary.codes, { dictionary: entries }) };
@@ -132,7 +131,11 @@ export async function writeSegment(blobs: BlobStore, columns: readonly TableColu
   const parts = columns.map(({ name, type }, position) => {
     const column = withQuietNulls(batch.columns[position]);
     const dictionary = column.form === 'text' ? usefulDictionary(column) : undefined;
-    return { name, ...encode(column, dictionary, type.name), statistics: statisticsOf(column, type.name, dictionary?.values) };
+    return {
+      name,
+      ...encode(column, dictionary, type.name),
+      statistics: statisticsOf(column, type.name, dictionary?.values),
+    };
   });
   const withScales = parts.filter((part) => part.scales);
   const named = [

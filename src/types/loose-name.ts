@@ -3,3 +3,10 @@ export function looseName(name: string): string {
   const letters = name.normalize().replace(/[^\p{L}\p{M}\p{N}]/gu, '');
   return letters.toLowerCase() || name;
 }
+
+/** The name of the one column from a file that `written` can mean, unless a column has just that name. */
+export function meantName(written: string, columns: readonly { name: string; fromFile?: boolean }[]): string {
+  if (columns.some(({ name }) => name === written)) return written;
+  const alike = columns.filter(({ name, fromFile }) => fromFile && looseName(name) === looseName(written));
+  return new Set(alike.map(({ name }) => name)).size === 1 ? alike[0].name : written;
+}

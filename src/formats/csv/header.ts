@@ -1,7 +1,7 @@
 import { hasCode, limitError, quoted } from '../../types/errors.js';
 import { LIMITS } from '../../types/limits.js';
 import { fileError, type ReadOptions } from '../incoming-file.js';
-import { checkText, type Dialect, RecordScanner, SPACE } from './records.js';
+import { BARE, checkText, type Dialect, RecordScanner, SPACE } from './records.js';
 import { isValue } from './spellings.js';
 
 /** What the start of a file shows. */
@@ -26,11 +26,21 @@ const DELIMITERS = ['\t', ';', ',', '|'];
 interface Sample {
   readonly cells: readonly string[];
   readonly filled: number;
-  readonly isPadded: boolean;
+  /** Whether a space follows some delimiter, and whether a cell without quotes directly follows one. */
+  readonly isSpaced: boolean;
+  readonly isTight: boolean;
   readonly line: number;
   readonly nextLine: number;
   readonly start: number;
   readonly end: number;
+}
+
+function spacing(head: Buffer, { bounds, forms }: RecordScanner, cells: readonly string[]) {
+  const followsSpace = (cell: number) => head[bounds[cell * 2] - (forms[cell] === BARE ? 1 : 2)] === SPACE;
+  return {
+    isSpaced: cells.some((_, cell) => cell > 0 && followsSpace(cell)),
+    isTight: cells.some((text, cell) => cell > 0 && text !== '' && forms[cell] === BARE && !followsSpace(cell)),
+  };
 }
 
 /** The first records that are not empty, and the error that came before there were enough. */
@@ -45,9 +55,15 @@ function sample(head: Buffer, isWhole: boolean, dialect: Dialect, firstLine: num
       const cells = Array.from({ length: count }, (_, cell) => scanner.text(cell).trim());
       const filled = cells.filter(Boolean).length;
       if (filled === 0 || line < firstLine) continue;
-      const followsSpace = (cell: number) => head[scanner.bounds[cell * 2] - (scanner.forms[cell] ? 2 : 1)] === SPACE;
-      const isPadded = count > 1 && cells.every((text, cell) => cell === 0 || !text || followsSpace(cell));
-      records.push({ cells, filled, isPadded, line, nextLine: scanner.line, start, end: scanner.at });
+      records.push({
+        cells,
+        filled,
+        ...spacing(head, scanner, cells),
+        line,
+        nextLine: scanner.line,
+        start,
+        end: scanner.at,
+      });
     }
   } catch (error) {
     if (!hasCode(error, 'bad_file')) throw error;
@@ -122,7 +138,7 @@ export function findHeader(head: Buffer, isWhole: boolean, options: ReadOptions)
   if (cells.length > LIMITS.columns)
     throw limitError('too_many_columns', `a file may have at most ${LIMITS.columns} columns`, { line });
 
-  const dialect = { ...tried, isPadded: tried.isPadded && table.every(({ isPadded }) => isPadded) };
+  const dialect = { ...tried, isPadded: tried.isPadded && header.isSpaced && !table.some(({ isTight }) => isTight) };
   const notes = [];
   if (above.length > 0) {
     const title = quoted(above[0].cells.filter(Boolean).join(' '));

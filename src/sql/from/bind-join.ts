@@ -71,7 +71,9 @@ function joinUsing(
   const twice = names.find((name, at) => names.indexOf(name) !== at);
   if (twice !== undefined)
     throw sqlError('duplicate_column', `column ${quoted(twice)} appears more than once in USING`);
-  const pairs = names.map((name) => binding.noteUsed([left.scope.resolve(name), right.scope.resolve(name)]));
+  const pairs = names.map((name) =>
+    binding.noteUsed([left, right].map(({ scope }) => scope.resolve(binding.meantName(name, [scope])))),
+  );
   const merged = pairs.map(([first, second]): ScopeColumn => {
     const args = unify([first.expression, second.expression], 'JOIN/USING');
     // An inner join shows the side that needs no conversion.

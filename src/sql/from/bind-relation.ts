@@ -38,6 +38,7 @@ function storedRelation(surroundings: Surroundings, name: string): Query {
   const view = binding.snapshot.views.get(name);
   const table = view ? undefined : requireTable(binding.snapshot, name);
   const query = table ? scanOf(table) : expandView(surroundings, required(view));
+  if (table) binding.noteFileNames(table);
   binding.noteRead({ name, table, columns: query.columns });
   return query;
 }

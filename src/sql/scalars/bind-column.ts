@@ -49,7 +49,10 @@ export function resolveColumn(clause: Clause, node: pg.ColumnRef): Expression {
   const row = wholeRow(clause, node);
   if (row?.length === 1 && row[0].isWholeRow) return row[0].expression;
   if (row) throw unsupported('a whole row as a value');
-  const { schema, table, name } = splitReference(namesOf(node.fields));
-  const scope = table === undefined ? nearest(clause, (each) => each.has(name)) : ownerOf(clause, table, schema);
-  return clause.surroundings.binding.noteUsed([scope.resolve(name, table)])[0].expression;
+  const { binding } = clause.surroundings;
+  const { schema, table, name: written } = splitReference(namesOf(node.fields));
+  const scopes = table === undefined ? enclosing(clause).map(({ scope }) => scope) : [ownerOf(clause, table, schema)];
+  const name = binding.meantName(written, scopes, table);
+  const scope = table === undefined ? nearest(clause, (each) => each.has(name)) : scopes[0];
+  return binding.noteUsed([scope.resolve(name, table)])[0].expression;
 }

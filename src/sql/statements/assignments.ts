@@ -2,6 +2,7 @@ import type * as pg from 'libpg-query';
 import type { Expression } from '../../expressions/expression.js';
 import type { Table, TableColumn } from '../../storage/table.js';
 import { quoted, sqlError } from '../../types/errors.js';
+import { meantName } from '../../types/loose-name.js';
 import { refuse } from '../parse.js';
 import { canCoerce, coerceAndFit } from '../typing/coercion.js';
 
@@ -15,7 +16,8 @@ export function assignTo(column: TableColumn, expression: Expression): Expressio
 
 /** The column that an INSERT lists or a SET names. */
 export function targetColumn(table: Table, { name = '', indirection }: pg.ResTarget): TableColumn {
-  const column = table.columns.find((candidate) => candidate.name === name);
+  const meant = meantName(name, table.columns);
+  const column = table.columns.find((candidate) => candidate.name === meant);
   if (!column)
     throw sqlError('undefined_column', `column ${quoted(name)} of relation ${quoted(table.name)} does not exist`);
   refuse({ 'assigning to a subscript or field': indirection });

@@ -4,6 +4,7 @@ import type { Index } from '../../storage/indexes/definition.js';
 import type { Snapshot } from '../../storage/snapshot.js';
 import type { TableColumn, TableDefinition } from '../../storage/table.js';
 import { limitError, quoted, sqlError } from '../../types/errors.js';
+import { meantName } from '../../types/loose-name.js';
 import { TYPES } from '../../types/sql-type.js';
 import type { Draft } from '../draft.js';
 import { dropViewsOf, viewsNeeding } from './dependents.js';
@@ -63,7 +64,7 @@ export function withIndex<T extends Design>(draft: Draft, table: T, wanted: NewI
   if (wanted.keys.length > KEY_COLUMNS)
     throw limitError('too_many_columns', `an index may have at most ${KEY_COLUMNS} columns`);
   const keys = wanted.keys.map(({ name, ...direction }, at) => {
-    const column = columnPosition(table, name);
+    const column = columnPosition(table, meantName(name, table.columns));
     if (constraint && wanted.keys.findIndex((key) => key.name === name) < at)
       throw sqlError('duplicate_column', `column ${quoted(name)} appears twice in ${constraint} constraint`);
     return { column, ...direction };

@@ -53,6 +53,7 @@ export function bindTarget(binding: Binding, relation: pg.RangeVar): Target {
     refuse({ 'changing the rows of a view': binding.snapshot.views.has(name) });
     return requireTable(binding.snapshot, name);
   });
+  binding.noteFileNames(table);
   const stored = scanRows(table);
   const name = relation.alias?.aliasname ?? table.name;
   return { table, name, ...stored, scope: rowScope(table, name, stored.row) };
