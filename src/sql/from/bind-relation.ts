@@ -7,9 +7,9 @@ import type { Table } from '../../storage/table.js';
 import type { View, ViewSource } from '../../storage/view.js';
 import { unsupported } from '../../types/errors.js';
 import type { Relation, Surroundings } from '../clause.js';
-import { informationView } from '../information-schema/views.js';
+import { CATALOG_NAMES, catalogView } from '../information-schema/views.js';
 import { parseSql, required, selectOf } from '../parse.js';
-import { checkSchema, INFORMATION_SCHEMA, PG_CATALOG, relationName } from '../qualified-names.js';
+import { checkSchema, PG_CATALOG, relationName } from '../qualified-names.js';
 import { Scope } from '../scope.js';
 import { relationOf } from './relations.js';
 
@@ -66,12 +66,11 @@ export function bindRelation(surroundings: Surroundings, node: pg.RangeVar): Rel
   const source = (written ?? SCHEMA) === SCHEMA ? binding.viewSource(name) : undefined;
   const isStored = source !== undefined || tables.has(name) || views.has(name);
   const schema = written ?? (name.startsWith('pg_') && !isStored ? PG_CATALOG : SCHEMA);
-  const isInformation = schema === INFORMATION_SCHEMA;
-  binding.reads.catalog ||= isInformation;
-  const catalog = isInformation ? informationView(name, binding.snapshot) : undefined;
+  const catalog = catalogView(schema, name, binding.snapshot);
+  binding.reads.catalog ||= catalog !== undefined;
   if (schema !== SCHEMA && !catalog) {
     throw unsupported(`the catalog ${schema}.${name}`, {
-      hint: 'information_schema has tables, columns, views and schemata.',
+      hint: `The catalogs are ${CATALOG_NAMES.join(', ')}.`,
     });
   }
   const query = catalog ?? storedRelation(surroundings, source?.name ?? name);

@@ -1,37 +1,12 @@
-import { DATABASE, SCHEMA } from '../../functions/system.js';
+import { DATABASE } from '../../functions/system.js';
 import { newId } from '../../plan/attribute.js';
 import type { Query } from '../../plan/logical.js';
 import { relationsOf, type Snapshot } from '../../storage/snapshot.js';
-import type { TypeName } from '../../types/sql-type.js';
-import { PG_CATALOG, SCHEMAS } from '../qualified-names.js';
+import { INFORMATION_SCHEMA, PG_CATALOG, SCHEMAS } from '../qualified-names.js';
+import { type Catalog, identifiers, numbers, placeOf, qualified, words, yesOrNo } from './catalog.js';
+import { columnDefault } from './column-default.js';
+import { KEY_COLUMN_USAGE, PG_INDEXES, TABLE_CONSTRAINTS } from './keys.js';
 import { typeFacts } from './type-facts.js';
-
-/** A column that is left out is NULL. */
-type Row = Readonly<Record<string, string | number | undefined>>;
-
-interface Catalog {
-  /** In PostgreSQL's order. */
-  readonly columns: readonly (readonly [name: string, type: TypeName])[];
-  rows(snapshot: Snapshot): Row[];
-}
-
-function ofType(type: TypeName) {
-  return (names: string): Catalog['columns'] => names.split(' ').map((name) => [name, type]);
-}
-
-const [identifiers, words, numbers] = (['text', 'varchar', 'integer'] as const).map(ofType);
-
-function qualified(prefix: string): Catalog['columns'] {
-  return identifiers(`${prefix}_catalog ${prefix}_schema ${prefix}_name`);
-}
-
-function placeOf({ name }: { readonly name: string }): Row {
-  return { table_catalog: DATABASE, table_schema: SCHEMA, table_name: name };
-}
-
-function yesOrNo(holds: boolean): string {
-  return holds ? 'YES' : 'NO';
-}
 
 /** The text after the first AS that is not in a comment or a name. */
 function queryText(statement: string): string {
@@ -78,17 +53,25 @@ const COLUMNS: Catalog = {
   ],
   rows: (snapshot) =>
     relationsOf(snapshot).flatMap((relation) =>
-      relation.columns.map(({ name, type, notNull }, at) => ({
+      relation.columns.map(({ name, type, notNull, counter }, at) => ({
         ...placeOf(relation),
         column_name: name,
         ordinal_position: at + 1,
+        column_default: columnDefault(relation.columns[at]),
         is_nullable: yesOrNo(!notNull),
         ...typeFacts(type),
         udt_catalog: DATABASE,
         udt_schema: PG_CATALOG,
         dtd_identifier: at + 1,
         is_self_referencing: 'NO',
-        is_identity: 'NO',
+        is_identity: yesOrNo(counter?.identity !== undefined),
+        ...(counter?.identity && {
+          identity_generation: counter.identity.toUpperCase(),
+          identity_start: counter.start,
+          identity_increment: counter.increment,
+          identity_maximum: counter.max,
+          identity_minimum: counter.min,
+        }),
         identity_cycle: 'NO',
         is_generated: 'NEVER',
         is_updatable: yesOrNo('segments' in relation),
@@ -120,11 +103,21 @@ const SCHEMATA: Catalog = {
   rows: () => SCHEMAS.map((name) => ({ catalog_name: DATABASE, schema_name: name, schema_owner: DATABASE })),
 };
 
-const CATALOGS = new Map(Object.entries({ tables: TABLES, columns: COLUMNS, views: VIEWS, schemata: SCHEMATA }));
+const CATALOGS = new Map([
+  [`${INFORMATION_SCHEMA}.tables`, TABLES],
+  [`${INFORMATION_SCHEMA}.columns`, COLUMNS],
+  [`${INFORMATION_SCHEMA}.views`, VIEWS],
+  [`${INFORMATION_SCHEMA}.schemata`, SCHEMATA],
+  [`${INFORMATION_SCHEMA}.table_constraints`, TABLE_CONSTRAINTS],
+  [`${INFORMATION_SCHEMA}.key_column_usage`, KEY_COLUMN_USAGE],
+  [`${PG_CATALOG}.pg_indexes`, PG_INDEXES],
+]);
 
-/** A view of information_schema as of a snapshot, with its rows written into the plan. */
-export function informationView(name: string, snapshot: Snapshot): Query | undefined {
-  const catalog = CATALOGS.get(name);
+export const CATALOG_NAMES = [...CATALOGS.keys()];
+
+/** A catalog as of a snapshot, with its rows written into the plan. */
+export function catalogView(schema: string, name: string, snapshot: Snapshot): Query | undefined {
+  const catalog = CATALOGS.get(`${schema}.${name}`);
   if (!catalog) return undefined;
   const columns = catalog.columns.map(([column, type]) => ({ id: newId(), name: column, type }));
   const rows = catalog.rows(snapshot).map((row) => columns.map((column) => row[column.name]?.toString() ?? null));
