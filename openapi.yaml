@@ -829,7 +829,7 @@ components:
             additionalProperties: false
             required: [command, row_count]
             properties:
-              command: { enum: [CREATE TABLE, CREATE TABLE AS, CREATE VIEW, DROP TABLE, DROP VIEW, INSERT] }
+              command: { type: string, examples: [INSERT, UPDATE, CREATE TABLE, CREATE TABLE AS, ALTER TABLE] }
               row_count: { $ref: '#/components/schemas/Count' }
     Load:
       type: object
@@ -846,12 +846,54 @@ components:
     Table:
       type: object
       additionalProperties: false
-      required: [name, kind, columns, row_count, partitions]
+      required: [name, kind, columns, row_count, primary_key, indexes, clustered_by, checks, partitions]
       properties:
         name: { type: string }
         kind: { enum: [table, view] }
-        columns: { $ref: '#/components/schemas/Columns' }
+        columns:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, type, nullable, default, identity]
+            properties:
+              name: { type: string }
+              type: { $ref: '#/components/schemas/Columns/items/properties/type' }
+              nullable: { type: boolean }
+              default: { type: [string, 'null'], description: An SQL expression. }
+              identity: { enum: [always, by default, null] }
         row_count: { type: [integer, 'null'], minimum: 0, description: Null for a view. }
+        primary_key: { type: [array, 'null'], items: { type: string } }
+        indexes:
+          type: array
+          description: Those of the primary key and unique constraints too.
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, unique, columns]
+            properties:
+              name: { type: string }
+              unique: { type: boolean }
+              columns:
+                type: array
+                items:
+                  type: object
+                  additionalProperties: false
+                  required: [name, descending, nulls_first]
+                  properties:
+                    name: { type: string }
+                    descending: { type: boolean }
+                    nulls_first: { type: boolean }
+        clustered_by: { type: [string, 'null'], description: The index in whose order the rows are kept. }
+        checks:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [name, condition]
+            properties:
+              name: { type: string }
+              condition: { type: string }
         partitions: { type: array, maxItems: 0, description: Tables are not partitioned. }
     Tables:
       type: object

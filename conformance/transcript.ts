@@ -26,7 +26,7 @@ export interface Expectation extends Result {
 
 export interface Table {
   readonly name: string;
-  /** The CREATE TABLE statement. */
+  /** The statements that create it and its indexes. */
   readonly sql: string;
   readonly csv: { readonly text: string } | { readonly file: string };
 }

@@ -1,7 +1,7 @@
 import type { IRouter } from 'express';
 import { z } from 'zod';
 import { relationsOf, type Snapshot } from '../../src/storage/snapshot.js';
-import { rowCount, type Table, type TableColumn } from '../../src/storage/table.js';
+import type { Table, TableColumn } from '../../src/storage/table.js';
 import type { View } from '../../src/storage/view.js';
 import { resultsAsJson } from '../../src/tables/statement-results.js';
 import { runStatements } from '../../src/tables/statements.js';
@@ -9,6 +9,7 @@ import { DogearError, quoted } from '../../src/types/errors.js';
 import { describeType } from '../../src/types/sql-type.js';
 import type { Service } from '../service.js';
 import { Ticket } from './admission.js';
+import { describeRelation } from './describe-table.js';
 import { fieldsOf, idempotencyKey, readBody, statementSchema, validated } from './input.js';
 import { rowOptions } from './page-options.js';
 
@@ -25,14 +26,7 @@ export function describeColumns(columns: readonly TableColumn[]) {
 }
 
 function describeTable(table: Table | View) {
-  const isTable = 'segments' in table;
-  return {
-    name: table.name,
-    kind: isTable ? 'table' : 'view',
-    columns: describeColumns(table.columns),
-    row_count: isTable ? rowCount(table) : null,
-    partitions: [],
-  };
+  return { ...describeRelation(table), partitions: [] };
 }
 
 /** The routes that list and write tables. */

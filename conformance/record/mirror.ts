@@ -25,6 +25,13 @@ const RELATION = `SELECT oid < ${FIRST_USER_OID}, relkind, relhassubclass,
     FROM pg_attribute WHERE attrelid = pg_class.oid AND attnum > 0 AND NOT attisdropped)
   FROM pg_class WHERE oid = to_regclass($1)`;
 
+/** The primary key and the plain indexes, without their names. Those of a parent do not cover its children's rows. */
+const KEYS = `SELECT CASE WHEN indisprimary THEN format('ALTER TABLE %s ADD PRIMARY KEY %s', $1::text, list)
+    ELSE format('CREATE %s INDEX ON %s %s', CASE WHEN indisunique AND indimmediate THEN 'UNIQUE' END, $1::text, list) END
+  FROM pg_index JOIN pg_class ON pg_class.oid = indrelid,
+    substring(pg_get_indexdef(indexrelid) FROM 'USING btree (\\(\\w+( DESC)?(, \\w+( DESC)?)*\\))$') list
+  WHERE indrelid = to_regclass($1) AND list IS NOT NULL AND NOT relhassubclass ORDER BY indexrelid`;
+
 type Relation =
   | { readonly kind: 'missing' | 'view' }
   | { readonly kind: 'table'; readonly version: number; readonly hasChildren: boolean }
@@ -123,7 +130,8 @@ export class Mirror {
       this.session.copyOut(`COPY (TABLE ${quoted}) TO STDOUT (FORMAT csv, HEADER)`),
     );
     if (text instanceof Error) return { kind: 'unmirrored', reason: text.message };
-    const table = { name, sql: `CREATE TABLE ${quoted} (${columns})`, csv: { text } };
+    const keys = (await this.session.rows(KEYS, quoted)).flat();
+    const table = { name, sql: [`CREATE TABLE ${quoted} (${columns})`, ...keys].join('; '), csv: { text } };
     const version = this.versions.get(table.sql + text) ?? this.tables.push(table) - 1;
     this.versions.set(table.sql + text, version);
     return { kind: 'table', version, hasChildren: hasChildren === 'true' };

@@ -32,7 +32,7 @@ describeOnBothStores('statements', (dogear) => {
       { name: 'n', type: 'numeric(5,2)' },
     ];
     const table = { name: 'Odd/"name', kind: 'table', columns, row_count: 0, partitions: [] };
-    await dogear.get('/v1/tables/Odd%2F%22name').expect(200, table);
+    expect((await dogear.get('/v1/tables/Odd%2F%22name')).body).toMatchObject(table);
     await dogear.get('/v1/tables/Odd%2F%22name/rows').expect(200);
     const { data } = (await dogear.get('/v1/tables')).body;
     expect(data[0]).toEqual(table);

@@ -1,10 +1,10 @@
 import type { ActionOf, AlterSequence } from '../../sql/definitions/bind-alter.js';
 import { type CounterOptions, counterRange, counterWith } from '../../sql/definitions/bind-counter.js';
 import { requireTable } from '../../storage/snapshot.js';
-import { type Counter, definitionOf, type TableColumn, type TableDefinition } from '../../storage/table.js';
+import { type Counter, definitionOf, nextNumber, type TableColumn, type TableDefinition } from '../../storage/table.js';
 import { quoted, sqlError } from '../../types/errors.js';
 import type { TypeName } from '../../types/sql-type.js';
-import { nextNumber, setNextNumber } from '../counters.js';
+import { setNextNumber } from '../counters.js';
 import type { Draft } from '../draft.js';
 import { namedCounter, withColumnChanged } from './elements.js';
 import { columnPosition, exists, ownerOf, wrongKind } from './names.js';
