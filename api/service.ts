@@ -13,10 +13,13 @@ import { type Budgets, budgetsFor } from '../src/plan/budgets.js';
 import { Scheduler } from '../src/runtime/scheduler.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
+import { GRACE_MS } from '../src/storage/log/holds.js';
 import { Committer } from '../src/tables/committer.js';
 import { SEGMENT_ROWS, type WriteEnvironment } from '../src/tables/environment.js';
 import { openExports } from './export-service.js';
 import { onceASecond } from './once-a-second.js';
+import { repeat } from './repeat.js';
+import { startUpkeep } from './upkeep-service.js';
 import { startWorkerThreads } from './worker-threads.js';
 
 export const DEFAULTS = {
@@ -27,11 +30,14 @@ export const DEFAULTS = {
   segmentRows: SEGMENT_ROWS,
   runsExports: true,
   retainMs: 3 * 86_400_000,
+  graceMs: GRACE_MS,
+  collectEveryMs: 5000,
 };
 
 export interface ServiceOptions extends Partial<typeof DEFAULTS> {
   readonly data: string;
   readonly redis?: string;
+  readonly orphanMs?: number;
   readonly budgets?: Partial<Budgets>;
   readonly log: Logger;
 }
@@ -45,49 +51,13 @@ export interface Service {
   readonly state: StateStore;
   readonly log: Logger;
   readonly metrics: Registry;
-  /** Frees what ended cursors and exports left, and queues unfinished exports. This also runs by itself. */
+  /** Frees what no cursor, export or retained snapshot needs, and queues unfinished exports. This also runs by itself. */
   collect(): Promise<void>;
   close(): Promise<void>;
 }
 
 /** The budgets stop growing below this, so a thread's tasks have no use for more. */
 const MOST_TASK_BYTES = 2 ** 28;
-
-const COLLECT_EVERY_MS = 5000;
-const LONGEST_PAUSE_MS = 60_000;
-
-/**
- * Runs `work` again and again, for a fiftieth of the time unless it has a backlog. The time spent waiting for a store
- * that is away does not count, so that work goes on soon after it is back. Returns the way to stop.
- */
-function repeat(
-  work: () => Promise<void>,
-  onError: (error: unknown) => void,
-  firstDelay = COLLECT_EVERY_MS,
-): () => Promise<void> {
-  let timer: NodeJS.Timeout;
-  let running = Promise.resolve();
-  const schedule = (delay: number) => {
-    timer = setTimeout(
-      () => {
-        const start = performance.now();
-        running = work().then(
-          () => schedule(Math.max((performance.now() - start) * 50, COLLECT_EVERY_MS)),
-          (error: unknown) => {
-            onError(error);
-            schedule(COLLECT_EVERY_MS);
-          },
-        );
-      },
-      Math.min(delay, LONGEST_PAUSE_MS),
-    ).unref();
-  };
-  schedule(firstDelay);
-  return async () => {
-    await running;
-    clearTimeout(timer);
-  };
-}
 
 export async function openService(options: ServiceOptions): Promise<Service> {
   const settings = { ...DEFAULTS, ...options };
@@ -96,7 +66,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   if (isS3(data) && redis === undefined) throw new Error('--data in S3 needs --redis, to keep the cursors');
   const blobs = await openBlobStore(data);
   if (isS3(data)) await requireConditionalWrites(blobs);
-  const catalog = await Catalog.open(blobs);
+  const catalog = await Catalog.open(blobs, settings);
   const state =
     redis === undefined
       ? new LmdbStateStore(path.join(data, 'state'))
@@ -121,29 +91,37 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   };
 
   const { exports, sweeper, queue, metrics } = await openExports(runtime, budgets, settings);
+  const everyMs = settings.collectEveryMs;
   const stopSweeping = repeat(
     () => sweeper.sweep(),
     (err) => log.warn({ err }, 'sweeping exports failed'),
-    0,
+    { everyMs, firstMs: 0 },
   );
 
   const collect = async () => {
-    if (state instanceof LmdbStateStore) await state.removeExpired();
+    await state.removeExpired();
     await collectScratch(blobs, state);
   };
-  const stopCollecting = repeat(collect, (err) => log.warn({ err }, 'collecting spills failed'));
+  const stopCollecting = repeat(collect, (err) => log.warn({ err }, 'collecting spills failed'), { everyMs });
+
+  const writes = { runtime, committer: new Committer(blobs, catalog), budgets, segmentRows };
+  const upkeep = startUpkeep(writes, state, metrics, settings);
 
   return {
     cursors: new Cursors(runtime, state, budgets),
-    writes: { runtime, committer: new Committer(blobs, catalog), budgets, segmentRows },
+    writes,
     catalog,
     state,
     log,
     metrics,
     exports,
-    collect: () => collect().then(() => sweeper.sweep(true)),
+    async collect() {
+      await collect();
+      await sweeper.sweep(true);
+      await upkeep.collector.collect();
+    },
     async close() {
-      await Promise.all([stopCollecting(), stopSweeping()]);
+      await Promise.all([stopCollecting(), stopSweeping(), upkeep.stop()]);
       await queue.close();
       await Promise.all([workers?.stop(), state.close()]);
     },

@@ -40,7 +40,7 @@ export function processOptions(port: number): Option[] {
     new Option('--max-spill <size>', 'storage that one cursor may use')
       .argParser(bytes)
       .default(DEFAULTS.maxSpillBytes, '32GB'),
-    new Option('--retain <time>', 'how long finished exports are kept')
+    new Option('--retain <time>', 'how long old snapshots, finished exports and idempotency keys are kept')
       .argParser(milliseconds)
       .default(milliseconds('3d'), '3d'),
     new Option('--drain-delay <time>', 'how long to go on serving after SIGTERM, while unready')

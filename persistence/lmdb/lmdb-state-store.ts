@@ -1,4 +1,5 @@
 import { type Database, open, type RootDatabase } from 'lmdb';
+import { findPinned, PINS_AT_ONCE, sweepWhileWorthwhile } from '../../src/cursors/pins.js';
 import {
   checkpointSlot,
   FIRST_ROW_SLOT,
@@ -12,6 +13,7 @@ import { reaching } from '../unavailable.js';
 interface Lease {
   readonly expiresAt: number;
   readonly ttlMs: number;
+  readonly snapshot?: number;
   /** How many checkpoints it has had, and the row and step of the one in each slot. */
   readonly saved: number;
   readonly rows: readonly (readonly [slot: number, row: number, step: number])[];
@@ -28,11 +30,15 @@ export class LmdbStateStore implements StateStore {
   private readonly root: RootDatabase;
   private readonly leases: Database<Lease, string>;
   private readonly texts: Database<string, [string, number]>;
+  /** Only its keys matter. */
+  private readonly pins: Database<string, [snapshot: number, cursorId: string]>;
+  private sweepPosition?: string;
 
   constructor(folder: string) {
     this.root = open({ path: folder, noSubdir: false });
     this.leases = this.root.openDB({ name: 'leases-1', encoding: 'json' });
     this.texts = this.root.openDB({ name: 'texts-1', encoding: 'string' });
+    this.pins = this.root.openDB({ name: 'pins-1', encoding: 'string' });
   }
 
   /** Runs `action` on the cursor's lease, unless it is gone. */
@@ -55,13 +61,20 @@ export class LmdbStateStore implements StateStore {
       rows = [...rows.filter(([other]) => other !== slot), [slot, checkpoint.row, checkpoint.step]];
       this.texts.putSync([cursorId, slot], checkpoint.text);
     }
-    this.leases.putSync(cursorId, { expiresAt: Date.now() + lease.ttlMs, ttlMs: lease.ttlMs, saved, rows });
+    this.leases.putSync(cursorId, { ...lease, expiresAt: Date.now() + lease.ttlMs, saved, rows });
   }
 
-  create(cursorId: string, definition: string, ttlMs: number, checkpoint?: StoredCheckpoint): Promise<void> {
+  create(
+    cursorId: string,
+    definition: string,
+    ttlMs: number,
+    checkpoint?: StoredCheckpoint,
+    snapshot?: number,
+  ): Promise<void> {
     return this.transaction(() => {
       this.texts.putSync([cursorId, DEFINITION], definition);
-      this.renew(cursorId, { expiresAt: 0, ttlMs, saved: 0, rows: [] }, checkpoint);
+      if (snapshot !== undefined) this.pins.putSync([snapshot, cursorId], '');
+      this.renew(cursorId, { expiresAt: 0, ttlMs, snapshot, saved: 0, rows: [] }, checkpoint);
     });
   }
 
@@ -100,18 +113,38 @@ export class LmdbStateStore implements StateStore {
   }
 
   private erase(cursorId: string): void {
+    const snapshot = this.leases.get(cursorId)?.snapshot;
+    if (snapshot !== undefined) this.pins.removeSync([snapshot, cursorId]);
     this.leases.removeSync(cursorId);
     const keys = [...this.texts.getKeys({ start: [cursorId, DEFINITION], end: [cursorId, Infinity] })];
     for (const key of keys) this.texts.removeSync(key);
   }
 
-  /** Frees the room of expired cursors, which Redis does by itself. Returns how many cursors are left. */
+  pinnedBefore(horizon: number): Promise<number[]> {
+    return findPinned((from) =>
+      this.transaction(() => {
+        const keys =
+          from < horizon ? [...this.pins.getKeys({ start: [from], end: [horizon], limit: PINS_AT_ONCE })] : [];
+        return keys.map(([snapshot, cursorId]) => ({ snapshot, isAlive: this.survives(cursorId) }));
+      }),
+    );
+  }
+
   removeExpired(): Promise<number> {
-    return this.transaction(() => {
-      const now = Date.now();
-      for (const { key } of [...this.leases.getRange().filter(({ value }) => value.expiresAt <= now)]) this.erase(key);
-      return this.leases.getCount();
-    });
+    return sweepWhileWorthwhile(() =>
+      this.transaction(() => {
+        const ids = [...this.leases.getKeys({ start: this.sweepPosition, limit: PINS_AT_ONCE })];
+        this.sweepPosition = ids.at(PINS_AT_ONCE - 1);
+        return ids.map((cursorId) => ({ isAlive: this.survives(cursorId) }));
+      }),
+    );
+  }
+
+  /** Erases the cursor if it has expired. */
+  private survives(cursorId: string): boolean {
+    const isAlive = (this.leases.get(cursorId)?.expiresAt ?? 0) > Date.now();
+    if (!isAlive) this.erase(cursorId);
+    return isAlive;
   }
 
   close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { findPinned, type Pin, PINS_AT_ONCE, sweepWhileWorthwhile } from '../../src/cursors/pins.js';
 import type { StateStore, StoredCheckpoint, StoredCursor } from '../../src/cursors/state-store.js';
 import { reaching } from '../unavailable.js';
 import { connectRedis, type RedisConnection } from './connection.js';
@@ -17,8 +18,13 @@ function script(name: string) {
   return { numberOfKeys: 2, lua: readFileSync(createRequire(import.meta.url).resolve(`#redis/${name}.lua`), 'utf8') };
 }
 
-/** Cursors in Redis: for each, a hash with its definition and checkpoints, and a sorted set that finds them by row. */
+/**
+ * Cursors in Redis: for each, a hash with its definition and checkpoints, and a sorted set that finds them by row. One more
+ * sorted set has the ids of all, scored by the snapshot that they pin.
+ */
 export class RedisStateStore implements StateStore {
+  private sweepPosition = '0';
+
   private constructor(
     private readonly redis: RedisConnection & Scripts,
     private readonly prefix: string,
@@ -37,9 +43,23 @@ export class RedisStateStore implements StateStore {
     return [cursor, `${cursor}:rows`];
   }
 
-  async create(cursorId: string, definition: string, ttlMs: number, checkpoint?: StoredCheckpoint): Promise<void> {
+  private get pinsKey(): string {
+    return `${this.prefix}pins`;
+  }
+
+  async create(
+    cursorId: string,
+    definition: string,
+    ttlMs: number,
+    checkpoint?: StoredCheckpoint,
+    snapshot?: number,
+  ): Promise<void> {
     const { row = 0, step = 0, text = '' } = checkpoint ?? {};
-    await reaching('state store', this.redis.saveCursor(...this.keys(cursorId), row, step, text, definition, ttlMs));
+    const saving = this.redis.saveCursor(...this.keys(cursorId), row, step, text, definition, ttlMs);
+    // A pin that came before its cursor would be taken for dead. One connection keeps the order without waiting.
+    if (this.redis.isCluster) await reaching('state store', saving);
+    const pinning = snapshot !== undefined && this.redis.zadd(this.pinsKey, snapshot, cursorId);
+    await reaching('state store', Promise.all([saving, pinning]));
   }
 
   async read(cursorId: string, row: number, withDefinition: boolean): Promise<StoredCursor | undefined> {
@@ -65,6 +85,33 @@ export class RedisStateStore implements StateStore {
 
   async remove(cursorId: string): Promise<void> {
     await reaching('state store', this.redis.del(...this.keys(cursorId)));
+    await reaching('state store', this.redis.zrem(this.pinsKey, cursorId));
+  }
+
+  pinnedBefore(horizon: number): Promise<number[]> {
+    return findPinned(async (from) => {
+      const range = this.redis.zrangebyscore(this.pinsKey, from, `(${horizon}`, 'WITHSCORES', 'LIMIT', 0, PINS_AT_ONCE);
+      return this.review(await reaching('state store', range));
+    });
+  }
+
+  /** Redis expires the cursors themselves. */
+  removeExpired(): Promise<number> {
+    return sweepWhileWorthwhile(async () => {
+      const scan = this.redis.zscan(this.pinsKey, this.sweepPosition, 'COUNT', PINS_AT_ONCE);
+      const [position, entries] = await reaching('state store', scan);
+      this.sweepPosition = position;
+      return this.review(entries);
+    });
+  }
+
+  /** Removes the pins whose cursors are gone. `entries` has ids and snapshots in turn. */
+  private async review(entries: readonly string[]): Promise<Pin[]> {
+    const ids = entries.filter((_, at) => at % 2 === 0);
+    const alive = await Promise.all(ids.map((id) => this.exists(id)));
+    const dead = ids.filter((_, at) => !alive[at]);
+    if (dead.length > 0) await reaching('state store', this.redis.zrem(this.pinsKey, dead));
+    return alive.map((isAlive, at) => ({ snapshot: Number(entries[at * 2 + 1]), isAlive }));
   }
 
   close(): Promise<void> {

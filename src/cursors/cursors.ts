@@ -5,6 +5,7 @@ import type { ResultColumn } from '../plan/logical.js';
 import type { Deadline } from '../runtime/deadline.js';
 import type { Runtime } from '../runtime/execution.js';
 import type { Parameter } from '../sql/binding.js';
+import type { Hold } from '../storage/log/holds.js';
 import { DogearError, hasCode } from '../types/errors.js';
 import { STORED_MARK } from './collector.js';
 import { describeState, type OperatorState } from './describe-state.js';
@@ -68,6 +69,8 @@ interface Cursor {
   readonly checkpoint?: Checkpoint;
   /** False during the request that opens it. */
   readonly isStored: boolean;
+  /** What keeps its snapshot until then. */
+  readonly hold?: Hold;
   /** Whether the request's token came with rows. */
   readonly hasGivenRows?: boolean;
 }
@@ -89,16 +92,17 @@ export class Cursors {
     private readonly budgets: Budgets,
   ) {}
 
-  async open<Consumer extends RowConsumer>(opening: Opening, request: PageRequest<Consumer>): Promise<Page<Consumer>> {
-    const snapshot = await this.runtime.catalog.atOrLatest(opening.snapshot);
-    const definition: Definition = {
-      owner: request.owner,
-      statement: statementHash(opening.sql),
-      ...planRequest(opening.sql, opening.parameters, snapshot, this.budgets),
-      snapshot: snapshot.number,
-      ttlMs: opening.ttlMs,
-    };
-    return this.page({ id: newCursorId(), definition, isStored: false }, request.offset ?? 0, request);
+  open<Consumer extends RowConsumer>(opening: Opening, request: PageRequest<Consumer>): Promise<Page<Consumer>> {
+    return this.runtime.catalog.hold(opening.snapshot, (snapshot, hold) => {
+      const definition: Definition = {
+        owner: request.owner,
+        statement: statementHash(opening.sql),
+        ...planRequest(opening.sql, opening.parameters, snapshot, this.budgets),
+        snapshot: snapshot.number,
+        ttlMs: opening.ttlMs,
+      };
+      return this.page({ id: newCursorId(), definition, isStored: false, hold }, request.offset ?? 0, request);
+    });
   }
 
   /** If `sql` is given, it must be the cursor's own. */
@@ -116,7 +120,15 @@ export class Cursors {
       });
     }
     const page = this.page({ ...cursor, hasGivenRows: step === 0 }, offset, request);
-    return this.renewing(cursorId, cursor.definition.ttlMs, page);
+    return this.renewing(cursorId, cursor.definition.ttlMs, page).catch(async (error: unknown) => {
+      throw hasCode(error, 'data_damaged') && (await this.wasCollected(cursor.definition.snapshot)) ? gone() : error;
+    });
+  }
+
+  /** That happens to a cursor that was closed meanwhile, or whose pin was lost with a part of the state store. */
+  private async wasCollected(snapshot: number): Promise<boolean> {
+    if (!(await this.runtime.catalog.hasExpired(snapshot))) return false;
+    return !(await this.state.pinnedBefore(snapshot + 1)).includes(snapshot);
   }
 
   /** Keeps a cursor from expiring while its reader is busy with `work`. */
@@ -245,15 +257,18 @@ export class Cursors {
   }
 
   /** A checkpoint is stored only once its spills can be read. */
-  private async store({ id, definition, isStored }: Cursor, spills: Spills, checkpoints: Checkpoint[]): Promise<void> {
+  private async store({ id, definition, hold }: Cursor, spills: Spills, checkpoints: Checkpoint[]): Promise<void> {
     if (checkpoints.length > 0) await spills.flush();
     const stored = checkpoints.map((checkpoint) => ({
       row: checkpoint.operators[0],
       step: checkpoint.step,
       text: seal(id, encodeCheckpoint(checkpoint)),
     }));
-    if (!isStored)
-      await this.state.create(id, seal(id, encodeDefinition(definition)), definition.ttlMs, stored.shift());
+    if (hold) {
+      const { ttlMs, snapshot } = definition;
+      await this.state.create(id, seal(id, encodeDefinition(definition)), ttlMs, stored.shift(), snapshot);
+      await this.runtime.catalog.confirmPin(hold, () => this.state.remove(id));
+    }
     for (const checkpoint of stored) if (!(await this.state.save(id, checkpoint))) throw gone();
   }
 

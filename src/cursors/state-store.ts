@@ -17,7 +17,14 @@ export interface StoredCursor {
  * A store that cannot be reached throws `store_unavailable`.
  */
 export interface StateStore {
-  create(cursorId: string, definition: string, ttlMs: number, checkpoint?: StoredCheckpoint): Promise<void>;
+  /** The cursor pins `snapshot` for as long as it exists. */
+  create(
+    cursorId: string,
+    definition: string,
+    ttlMs: number,
+    checkpoint?: StoredCheckpoint,
+    snapshot?: number,
+  ): Promise<void>;
   /** Renews the cursor. Undefined if it is gone. */
   read(cursorId: string, row: number, withDefinition: boolean): Promise<StoredCursor | undefined>;
   /**
@@ -29,6 +36,10 @@ export interface StateStore {
   /** Does not renew the cursor. */
   exists(cursorId: string): Promise<boolean>;
   remove(cursorId: string): Promise<void>;
+  /** The snapshots before the horizon that are pinned, ascending. */
+  pinnedBefore(horizon: number): Promise<number[]>;
+  /** Frees most of what expired cursors have left. Returns how many it found. */
+  removeExpired(): Promise<number>;
   close(): Promise<void>;
 }
 

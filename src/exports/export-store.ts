@@ -1,17 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { CURSOR_FORMAT } from '../cursors/stored-forms.js';
 import type { BlobStore } from '../storage/blob-store.js';
-import { claimRecord, readRecord } from '../storage/records.js';
+import { claimRecord, ignoreDamage, readRecord } from '../storage/records.js';
 import { checkVersion, hasCode } from '../types/errors.js';
 import { ExportLog } from './export-log.js';
 import { definitionKey, DEFINITIONS_FOLDER, type ExportDefinition, runKey, RUNS_FOLDER } from './records.js';
 
 const CREATE_ATTEMPTS = 10;
-
-/** For `catch`, where a damaged record is as good as none. */
-export function ignoreDamage(error: unknown): undefined {
-  if (!hasCode(error, 'data_damaged')) throw error;
-}
 
 /** Finds exports in the blob store. An export exists for as long as its definition does. */
 export class ExportStore {

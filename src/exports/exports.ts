@@ -6,11 +6,11 @@ import type { Budgets } from '../plan/budgets.js';
 import type { Parameter } from '../sql/binding.js';
 import { bindQuery } from '../sql/statements/bind-query.js';
 import type { Catalog } from '../storage/catalog.js';
-import { damaged } from '../storage/records.js';
+import { damaged, ignoreDamage } from '../storage/records.js';
 import { DogearError, hasCode, reusedIdempotencyKey } from '../types/errors.js';
 import { sha256 } from './encode-part.js';
 import type { ExportLog } from './export-log.js';
-import { type ExportStore, ignoreDamage } from './export-store.js';
+import type { ExportStore } from './export-store.js';
 import { FILE_FORMATS } from './file-formats.js';
 import { type ExportDefinition, type ExportFile, type Failure, type Part, runKey } from './records.js';
 import { splitQuery } from './split-query.js';
@@ -72,15 +72,15 @@ export class Exports {
     const id = idempotencyKey === undefined ? randomBytes(16).toString('hex') : hashOf([owner, idempotencyKey]);
     const fingerprint = hashOf([sql, parameters, request.snapshot, format, compression, split]);
     let definition = idempotencyKey === undefined ? undefined : await this.unexpired(id);
-    if (!definition) {
-      const snapshot = await this.catalog.atOrLatest(request.snapshot);
+    definition ??= await this.catalog.hold(request.snapshot, async (snapshot, hold) => {
       const query = bindQuery(sql, parameters, snapshot);
       const columns = withUniqueNames(query.columns);
       // A format refuses here the columns that it cannot hold.
       FILE_FORMATS[format].header(columns);
-      definition = await this.store.create({
+      const run = randomBytes(16).toString('hex');
+      const created = await this.store.create({
         id,
-        run: randomBytes(16).toString('hex'),
+        run,
         cursorFormat: CURSOR_FORMAT,
         owner,
         fingerprint,
@@ -92,7 +92,10 @@ export class Exports {
         compression,
         split,
       });
-    }
+      // An export that another request made under this id has had its own pin confirmed.
+      if (created.run === run) await this.catalog.confirmPin(hold, () => this.store.remove(created));
+      return created;
+    });
     if (definition.fingerprint !== fingerprint) {
       throw reusedIdempotencyKey();
     }

@@ -6,12 +6,21 @@ import { Spills } from '../operators/spills/spills.js';
 import { Deadline } from '../runtime/deadline.js';
 import { Execution, type Runtime } from '../runtime/execution.js';
 import type { Answer } from '../runtime/threads.js';
+import { ignoreDamage } from '../storage/records.js';
 import { DogearError, type ErrorCode, hasCode, INTERNAL_ERROR } from '../types/errors.js';
 import { assembleFiles } from './assemble-files.js';
 import { type EncodedStep, encodePart, type PartMessage } from './encode-part.js';
 import type { ExportLog, NextPart } from './export-log.js';
-import { type ExportStore, ignoreDamage } from './export-store.js';
-import { type Ending, type ExportDefinition, type Failure, failureOf, type Part, type Preparation, runKey } from './records.js';
+import type { ExportStore } from './export-store.js';
+import {
+  type Ending,
+  type ExportDefinition,
+  type Failure,
+  failureOf,
+  type Part,
+  type Preparation,
+  runKey,
+} from './records.js';
 import { type Lane, laneId, lanesOf, type StepQueue } from './step-queue.js';
 import { checkFileCount } from './step-writer.js';
 import { watchWrites } from './watch-writes.js';
@@ -167,14 +176,23 @@ export class Stepper {
   private async finish(log: ExportLog): Promise<void> {
     const { definition } = log;
     const { blobs, catalog } = this.runtime;
-    const { files, uploaded } = await assembleFiles(blobs, definition, await catalog.at(definition.snapshot), log.parts);
+    const { files, uploaded } = await assembleFiles(
+      blobs,
+      definition,
+      await catalog.at(definition.snapshot),
+      log.parts,
+    );
     await this.end(log, { kind: 'succeeded', time: Date.now(), files });
     const winners = log.ending?.kind === 'succeeded' ? log.ending.files.flatMap(({ parts }) => parts) : [];
     await this.takeBack(log, uploaded, winners);
   }
 
   /** Deletes the uploads that lost to another worker's. */
-  private async takeBack({ definition }: ExportLog, uploads: readonly string[], winners: readonly Part[]): Promise<void> {
+  private async takeBack(
+    { definition }: ExportLog,
+    uploads: readonly string[],
+    winners: readonly Part[],
+  ): Promise<void> {
     for (const blob of uploads) {
       if (!winners.some((winner) => winner.blob === blob))
         await this.runtime.blobs.delete(runKey(definition, 'data', blob));

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { checkVersion, DogearError } from '../types/errors.js';
+import { checkVersion, DogearError, hasCode } from '../types/errors.js';
 import { asBuffer } from '../vector/text-entries.js';
 import type { BlobStore } from './blob-store.js';
 
@@ -25,6 +25,11 @@ export function encodeRecord(record: object, format = STORE_FORMAT): Uint8Array 
 
 export function damaged(key: string, cause?: unknown): DogearError {
   return new DogearError('data_damaged', `${key} is missing or damaged in the data store`, {}, { cause });
+}
+
+/** For `catch`, where a damaged record is as good as none. */
+export function ignoreDamage(error: unknown): undefined {
+  if (!hasCode(error, 'data_damaged')) throw error;
 }
 
 export async function readRecord<T>(blobs: BlobStore, key: string): Promise<T | undefined> {

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { DogearError, hasCode } from '../../types/errors.js';
+import { DogearError } from '../../types/errors.js';
 import { countLeading } from '../../vector/search.js';
 import type { BlobStore } from '../blob-store.js';
 import type { Eventually } from '../cache.js';
-import { encodeRecord, readRecord } from '../records.js';
+import { encodeRecord, ignoreDamage, readRecord } from '../records.js';
 import { type Commit, filesAddedBy } from './commit.js';
 import { SUMMARY_INTERVAL } from './summaries.js';
 
@@ -92,9 +92,7 @@ export class CommitIndex {
   private async readOrBuild(end: number, level: number): Promise<Float64Array> {
     const [size, partSize] = BLOCK_SIZES.slice(level);
     const key = `${FOLDER}/${end - size + 1}-${end}.json`;
-    const stored = await readRecord<number[]>(this.blobs, key).catch((error: unknown) => {
-      if (!hasCode(error, 'data_damaged')) throw error;
-    });
+    const stored = await readRecord<number[]>(this.blobs, key).catch(ignoreDamage);
     if (stored) return Float64Array.from(stored);
     const entries: number[] = [];
     for (let back = 0; back < size && end - back > this.log.horizon; back += partSize) {

@@ -1,6 +1,5 @@
-import { hasCode } from '../../types/errors.js';
 import type { BlobStore } from '../blob-store.js';
-import { encodeRecord, readRecord } from '../records.js';
+import { encodeRecord, ignoreDamage, readRecord } from '../records.js';
 import { EMPTY_SNAPSHOT, type Snapshot } from '../snapshot.js';
 import type { Table } from '../table.js';
 import type { View } from '../view.js';
@@ -41,9 +40,7 @@ export async function listSummaries(blobs: BlobStore, folder: SummaryFolder): Pr
 
 /** Undefined if it is missing or damaged. */
 export async function readSummary(blobs: BlobStore, folder: SummaryFolder, number: number) {
-  const summary = await readRecord<Summary>(blobs, numbered(folder, number)).catch((error: unknown) => {
-    if (!hasCode(error, 'data_damaged')) throw error;
-  });
+  const summary = await readRecord<Summary>(blobs, numbered(folder, number)).catch(ignoreDamage);
   if (!summary) return undefined;
   const tables = new Map(summary.tables.map((table) => [table.name, table]));
   const views = new Map(summary.views.map((view) => [view.name, view]));

@@ -1,0 +1,87 @@
+import type { Logger } from 'pino';
+import { Counter, Gauge, type Registry } from 'prom-client';
+import { RequestPins } from '../src/cursors/request-pins.js';
+import type { StateStore } from '../src/cursors/state-store.js';
+import { ExportStore } from '../src/exports/export-store.js';
+import { pinnedByExports } from '../src/exports/pins.js';
+import type { WriteEnvironment } from '../src/tables/environment.js';
+import { Collector } from '../src/tables/upkeep/collector.js';
+import { repeat } from './repeat.js';
+
+export interface UpkeepSettings {
+  readonly retainMs: number;
+  /** By default the retention, but from an hour to a day. */
+  readonly orphanMs?: number;
+  readonly collectEveryMs: number;
+  readonly log: Logger;
+}
+
+export interface UpkeepService {
+  readonly collector: Collector;
+  stop(): Promise<void>;
+}
+
+const HOUR_MS = 3_600_000;
+
+/** Starts to pin the snapshots of long requests, and to collect files. */
+export function startUpkeep(
+  writes: WriteEnvironment,
+  state: StateStore,
+  registry: Registry,
+  settings: UpkeepSettings,
+): UpkeepService {
+  const { blobs, catalog } = writes.runtime;
+  const { retainMs, orphanMs = Math.min(Math.max(retainMs, HOUR_MS), 24 * HOUR_MS), log } = settings;
+  const named = (name: string, help: string) => ({ name, help, registers: [registry] });
+
+  const deletions = new Counter({
+    ...named('dogear_files_collected_total', 'Segment and key files that this process has deleted.'),
+    labelNames: ['reason'],
+  });
+  const failures = new Counter({
+    ...named('dogear_upkeep_failures_total', 'Rounds of collection or compaction that ended in an error.'),
+    labelNames: ['task'],
+  });
+  for (const reason of ['superseded', 'orphaned']) deletions.inc({ reason }, 0);
+  const reporter = (task: string) => {
+    failures.inc({ task }, 0);
+    return (err: unknown) => {
+      failures.inc({ task });
+      log.warn({ err }, `${task} failed and will be tried again`);
+    };
+  };
+
+  const exports = new ExportStore(blobs);
+  const collector = new Collector(blobs, catalog, {
+    // A request hands its snapshot over to an export, so exports are looked at last.
+    pinnedBefore: async (horizon) => [
+      ...(await state.pinnedBefore(horizon)),
+      ...(await pinnedByExports(exports, horizon)),
+    ],
+    orphanMs,
+    observer: { deleted: (reason, files) => deletions.inc({ reason }, files) },
+  });
+  const gauge = (name: string, help: string, read: () => number) =>
+    new Gauge({
+      ...named(name, help),
+      collect() {
+        this.set(read());
+      },
+    });
+  gauge('dogear_oldest_snapshot', 'The oldest snapshot that a query can name.', () => catalog.horizon);
+  gauge('dogear_pinned_snapshots', 'Older ones that cursors or exports keep.', () => collector.pinnedCount);
+
+  const pins = new RequestPins(catalog, state);
+  const onCollectionError = reporter('collection');
+  const stoppers = [
+    repeat(() => pins.renew(), onCollectionError, { everyMs: pins.intervalMs, restFactor: 0 }),
+    repeat(() => collector.collect(), onCollectionError, { everyMs: settings.collectEveryMs, restFactor: 4 }),
+  ];
+  return {
+    collector,
+    async stop() {
+      collector.stop();
+      await Promise.all(stoppers.map((stop) => stop()));
+    },
+  };
+}
