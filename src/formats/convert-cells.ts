@@ -1,72 +1,91 @@
 import { DAY_MICROS } from '../types/datetime.js';
+import type { Decimal } from '../types/decimal.js';
 import { type DogearError, hasCode } from '../types/errors.js';
 import { INTEGER_BITS } from '../types/integer.js';
-import { parseAs, type SqlType, TYPES } from '../types/sql-type.js';
+import { parseAs, type SqlType, TYPES, type Value } from '../types/sql-type.js';
 import {
   alignScales,
   type Column,
   columnOf,
   floatColumn,
   intColumn,
+  isNarrow,
   MAX_NARROW_SCALE,
+  narrowColumn,
   nullsOrNone,
   POWERS_OF_TEN,
   type TextColumn,
 } from '../vector/column.js';
-import { scanBoolean, scannedNumber, scannedTime, scanNumber, scanTime } from './scan-cell.js';
+import { ColumnScan, type ScannedNumbers, type ScannedTimes } from './column-scan.js';
+import { scanBoolean } from './scan-cell.js';
 
-/** A cell's value as a number in a column of the type, or NaN if that takes the type's own parser. */
-type QuickReader = (bytes: Buffer, start: number, end: number) => number;
-
-function readUnits(bytes: Buffer, start: number, end: number): number {
-  const fits =
-    scanNumber(bytes, start, end) &&
-    Number.isSafeInteger(scannedNumber.units) &&
-    scannedNumber.scale <= MAX_NARROW_SCALE;
-  return fits ? scannedNumber.units : NaN;
+/** The cells' values as the numbers that a column holds, with NaN for each that takes the type's own parser. */
+interface Quick {
+  readonly values: Float64Array;
+  readonly nulls: Uint8Array | null;
+  /** Of a numeric whose values each have their own. */
+  readonly scales?: Uint8Array;
 }
 
-function quickReader({ name, modifiers }: SqlType): QuickReader | undefined {
+/** At one scale, and nearer to zero than `limit`. */
+function fixedPoint({ units, scales, nulls }: ScannedNumbers, scale: number, limit: number): Quick {
+  for (let row = 0; row < units.length; row++) {
+    const scaled = scales[row] <= scale ? units[row] * POWERS_OF_TEN[scale - scales[row]] : NaN;
+    units[row] = Math.abs(scaled) < limit ? scaled : NaN;
+  }
+  return { values: units, nulls };
+}
+
+/** Both operands are exact, so the quotient is the nearest double. */
+function doubles({ units, scales, nulls }: ScannedNumbers): Quick {
+  for (let row = 0; row < units.length; row++) units[row] /= POWERS_OF_TEN[scales[row]];
+  return { values: units, nulls };
+}
+
+function timestamps({ days, micros, nulls }: ScannedTimes, offsets: Float64Array | undefined): Quick {
+  for (let row = 0; row < days.length; row++) {
+    const instant = days[row] * DAY_MICROS + (micros[row] - (offsets ? offsets[row] : 0));
+    micros[row] = Math.abs(instant) <= Number.MAX_SAFE_INTEGER ? instant : NaN;
+  }
+  return { values: micros, nulls };
+}
+
+function emptyCells({ entries: { offsets }, values }: TextColumn): Uint8Array | null {
+  const empty = new Uint8Array(values.length);
+  for (let row = 0; row < values.length; row++) empty[row] = +(offsets[values[row]] === offsets[values[row] + 1]);
+  return nullsOrNone(empty);
+}
+
+function booleans(cells: TextColumn): Quick {
+  const { bytes, offsets } = cells.entries;
+  const nulls = emptyCells(cells);
+  const values = new Float64Array(cells.values.length);
+  for (let row = 0; row < values.length; row++)
+    if (!nulls?.[row]) values[row] = scanBoolean(bytes, offsets[cells.values[row]], offsets[cells.values[row] + 1]);
+  return { values, nulls };
+}
+
+function readQuickly(scan: ColumnScan, { name, modifiers }: SqlType): Quick | undefined {
   switch (name) {
     case 'boolean':
-      return scanBoolean;
+      return booleans(scan.cells);
     case 'smallint':
     case 'integer':
-    case 'bigint': {
-      const limit = 2 ** (INTEGER_BITS[name] - 1);
-      return (bytes, start, end) => {
-        const units = readUnits(bytes, start, end);
-        return scannedNumber.scale === 0 && units >= -limit && units < limit ? units : NaN;
-      };
-    }
+    case 'bigint':
+      return fixedPoint(scan.numbers, 0, 2 ** (INTEGER_BITS[name] - 1));
     case 'numeric': {
-      if (!modifiers) return readUnits;
+      if (!modifiers) return { ...scan.numbers, values: scan.numbers.units };
       const [precision, scale] = modifiers;
-      const limit = Math.min(10 ** precision, Number.MAX_SAFE_INTEGER);
       if (scale < 0 || scale > MAX_NARROW_SCALE) return undefined;
-      return (bytes, start, end) => {
-        const units = readUnits(bytes, start, end);
-        const scaled = scannedNumber.scale <= scale ? units * POWERS_OF_TEN[scale - scannedNumber.scale] : NaN;
-        return Math.abs(scaled) < limit ? scaled : NaN;
-      };
+      return fixedPoint(scan.numbers, scale, Math.min(10 ** precision, Number.MAX_SAFE_INTEGER));
     }
     case 'double precision':
-      // Both operands are exact, so the quotient is the nearest double. The sign of a zero is left to the parser.
-      return (bytes, start, end) => {
-        const units = readUnits(bytes, start, end);
-        return units === 0 && bytes[start] === 0x2d ? NaN : units / POWERS_OF_TEN[scannedNumber.scale];
-      };
+      return doubles(scan.numbers);
     case 'date':
-      return (bytes, start, end) => (scanTime(bytes, start, end) ? scannedTime.days : NaN);
+      return { values: scan.times.days, nulls: scan.times.nulls };
     case 'timestamp':
     case 'timestamptz':
-      if (modifiers) return undefined;
-      return (bytes, start, end) => {
-        if (!scanTime(bytes, start, end)) return NaN;
-        const micros =
-          scannedTime.days * DAY_MICROS + (scannedTime.micros - (name === 'timestamptz' ? scannedTime.offset : 0));
-        return Number.isSafeInteger(micros) ? micros : NaN;
-      };
+      return modifiers ? undefined : timestamps(scan.times, name === 'timestamptz' ? scan.times.offsets : undefined);
     default:
       return undefined;
   }
@@ -76,44 +95,42 @@ function quickReader({ name, modifiers }: SqlType): QuickReader | undefined {
 export type CellErrorHandler = (error: DogearError, row: number) => never;
 
 /** Reads a file's cells as a type. An empty cell is NULL in every type but the strings. */
-export function convertCells(cells: TextColumn, type: SqlType, fail: CellErrorHandler): Column {
+export function convertCells(
+  cells: TextColumn,
+  type: SqlType,
+  fail: CellErrorHandler,
+  scan = new ColumnScan(cells),
+): Column {
   const { storage, category } = TYPES[type.name];
   if (category === 'string' && !type.modifiers) return cells;
-  const { entries, values: codes } = cells;
-  const { bytes, offsets } = entries;
-  const missing = new Uint8Array(codes.length);
-  if (category !== 'string')
-    for (let row = 0; row < codes.length; row++) missing[row] = +(offsets[codes[row]] === offsets[codes[row] + 1]);
-  else if (cells.nulls) missing.set(cells.nulls);
-
-  const parse = (row: number) => {
+  const parse = (row: number): Value => {
     try {
-      return parseAs(entries.get(codes[row]), type);
+      return parseAs(cells.entries.get(cells.values[row]), type);
     } catch (error) {
       if (!hasCode(error, 'sql_error')) throw error;
       return fail(error, row);
     }
   };
-  const parseAll = () =>
-    columnOf(
+  const parseAll = () => {
+    const nulls = category === 'string' ? cells.nulls : emptyCells(cells);
+    return columnOf(
       type.name,
-      Array.from(missing, (isNull, row) => (isNull ? null : parse(row))),
+      Array.from(cells.values, (_, row) => (nulls?.[row] ? null : parse(row))),
     );
-  const read = quickReader(type);
-  if (!read) return parseAll();
+  };
+  const quick = readQuickly(scan, type);
+  if (!quick) return parseAll();
 
-  const numbers = new Float64Array(codes.length);
-  const scales = new Uint8Array(codes.length).fill(type.modifiers?.[1] ?? 0);
-  const ownScales = type.name === 'numeric' && !type.modifiers;
-  for (let row = 0; row < codes.length; row++) {
-    if (missing[row]) continue;
-    numbers[row] = read(bytes, offsets[codes[row]], offsets[codes[row] + 1]);
-    if (ownScales) scales[row] = scannedNumber.scale;
-    if (!Number.isNaN(numbers[row])) continue;
-    if (storage === 'exact') return parseAll();
-    numbers[row] = parse(row) as number;
+  const { values, nulls, scales } = quick;
+  const scale = type.modifiers?.[1] ?? 0;
+  for (let row = 0; row < values.length; row++) {
+    if (!Number.isNaN(values[row])) continue;
+    const value = parse(row) as number | Decimal;
+    if (typeof value !== 'number' && !(isNarrow(value) && (scales || value.scale === scale))) return parseAll();
+    values[row] = typeof value === 'number' ? value : Number(value.units);
+    if (scales) scales[row] = (value as Decimal).scale;
   }
-  const nulls = nullsOrNone(missing);
-  if (storage === 'exact') return alignScales(numbers, scales, nulls) ?? parseAll();
-  return storage === 'int' ? intColumn(new Int32Array(numbers), nulls) : floatColumn(numbers, nulls);
+  if (scales) return alignScales(values, scales, nulls) ?? parseAll();
+  if (storage === 'exact') return narrowColumn(values, nulls, scale);
+  return storage === 'int' ? intColumn(new Int32Array(values), nulls) : floatColumn(values, nulls);
 }

@@ -21,6 +21,7 @@ const [BOOLEAN, BIGINT, PLAIN_NUMERIC, DOUBLE, NUMERIC, DATE, TIMESTAMP, TIMESTA
 
 // A set of candidates has a bit for each.
 export const ANY_TYPE = (1 << CANDIDATES.length) - 1;
+export const TIME_TYPES = DATE | TIMESTAMP | TIMESTAMPTZ;
 export const WHOLE_TYPES = BIGINT | PLAIN_NUMERIC | DOUBLE | NUMERIC;
 
 /** `12e3` with no point or sign could as well be a code, so it stays text. */

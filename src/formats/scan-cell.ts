@@ -41,6 +41,8 @@ export function scanBoolean(bytes: Buffer, start: number, end: number): number {
 /** `micros` counts from the day's midnight, and `offset` is in microseconds east of UTC. */
 export const scannedTime = { days: 0, micros: 0, offset: 0 };
 
+const DIGIT_MICROS = Int32Array.of(1e5, 1e4, 1e3, 100, 10, 1);
+
 /** Two digits below `limit`, or NaN. */
 function pair(bytes: Buffer, at: number, end: number, limit: number): number {
   const tens = bytes[at] - ZERO;
@@ -57,6 +59,9 @@ function scanZone(bytes: Buffer, at: number, end: number): number {
   return sign * (pair(bytes, at + 1, end, 16) * 60 + minutes) * 6e7;
 }
 
+/** Neighbouring cells are often of one month. */
+let [lastMonth, lastMonthStart] = [0, 0];
+
 /** Reads ISO 8601 with a four-digit year and at most six digits of fraction, and says which type it spells. */
 export function scanTime(bytes: Buffer, start: number, end: number): 'date' | 'timestamp' | 'timestamptz' | undefined {
   if (end - start < 10 || bytes[start + 4] !== MINUS || bytes[start + 7] !== MINUS) return undefined;
@@ -64,7 +69,8 @@ export function scanTime(bytes: Buffer, start: number, end: number): 'date' | 't
   const month = pair(bytes, start + 5, end, 13);
   const day = pair(bytes, start + 8, end, 32);
   if (!(year >= 1 && month >= 1 && day >= 1 && (day <= 28 || day <= daysInMonth(year, month)))) return undefined;
-  scannedTime.days = toDays(year, month, day);
+  if (year * 12 + month !== lastMonth) [lastMonth, lastMonthStart] = [year * 12 + month, toDays(year, month, 1)];
+  scannedTime.days = lastMonthStart + day - 1;
   scannedTime.micros = scannedTime.offset = 0;
   if (end - start === 10) return 'date';
 
@@ -76,9 +82,8 @@ export function scanTime(bytes: Buffer, start: number, end: number): 'date' | 't
     at += 3;
     if (at + 1 < end && bytes[at] === POINT) {
       const point = at++;
-      for (let unit = 1e5; at < end && unit >= 1 && bytes[at] >= ZERO && bytes[at] < COLON; unit /= 10) {
-        micros += (bytes[at++] - ZERO) * unit;
-      }
+      for (; at < end && at - point <= 6 && bytes[at] >= ZERO && bytes[at] < COLON; at++)
+        micros += (bytes[at] - ZERO) * DIGIT_MICROS[at - point - 1];
       if (at === point + 1) return undefined;
     }
   }

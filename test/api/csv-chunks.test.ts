@@ -28,7 +28,7 @@ async function read(bytes, pieceSizes) {
   const records = [{ cells: names, line }];
   for await (const cut of new Cutter(dialect, body.line, pieceSizes[0]).cuts(Readable.from(again))) {
     const { columns, lines } = splitCells(cut.bytes, shape, cut.line, cut.records);
-    lines.forEach((line, row) => records.push({ cells: columns.map((column) => valueAt(column, row)), line }));
+    lines.forEach((line, row) => records.push({ cells: columns.map(({ cells }) => valueAt(cells, row)), line }));
   }
   return records;
 }

@@ -44,7 +44,8 @@ export function joinFindings(a: Findings, later: Findings): Findings {
 
 export function surveyCells({ columns, lines, emptyRows }: Cells, conventions: Conventions): Findings {
   const last = lines.length - 1;
-  const label = last < 0 ? '' : columns.map(({ entries, values }) => entries.get(values[last])).find(Boolean);
+  const label =
+    last < 0 ? '' : columns.map(({ cells: { entries, values } }) => entries.get(values[last])).find(Boolean);
   return {
     surveys: columns.map((column) => surveyColumn(column, lines, conventions)),
     emptyRows,

@@ -13,8 +13,14 @@ function cited({ text, line }: Example): string {
   return `${quoted(text)} on line ${line}`;
 }
 
+const AMOUNT = /^[-(]?\p{Sc}\s?-?[\d.,]+\)?$|^-?[\d.,]+\s?\p{Sc}$/u;
+const MEASURE = /^-?[\d.,]+(\s?%|\s\p{L}{1,3})$/u;
+
 /** Why a column of numbers or dates was kept as text. */
-function reasonForText({ first, typed, untyped }: Survey): string | undefined {
+function reasonForText(name: string, { first, typed, untyped }: Survey): string | undefined {
+  if (first.text && AMOUNT.test(first.text.text))
+    return `it has ${cited(first.text)}; give types=${name}:numeric to load the amounts without their signs`;
+  if (first.text && MEASURE.test(first.text.text)) return `it has units, as in ${cited(first.text)}`;
   if (typed <= untyped) return undefined;
   if (first.text) return [`it has ${cited(first.text)}`, nullAdvice(first.text.text) ?? []].flat().join('; ');
   const [one, other] = first.dmy && first.mdy ? [first.dmy, first.mdy] : [first['.'], first[',']];
@@ -24,13 +30,14 @@ function reasonForText({ first, typed, untyped }: Survey): string | undefined {
 /** What a user should know of how a column was read. */
 export function columnNotes(name: string, survey: Survey, { respelling }: Reading, type: SqlType, isChosen: boolean) {
   const column = `column ${quoted(name)}`;
-  const reason = type.name === 'text' && !isChosen && reasonForText(survey);
+  const reason = type.name === 'text' && !isChosen && reasonForText(name, survey);
   if (reason) return [`${column} is text because ${reason}`];
   if (!respelling || !isRespelled(type)) return [];
 
   const { first, nullWords } = survey;
   const notes = nullWords ? [`in ${column}, ${counted(nullWords, 'cell')} said NULL or \\N, and became NULL`] : [];
-  const example = TYPES[type.name].category === 'number' ? (first.number ?? first['either .']) : first.date;
+  const example =
+    TYPES[type.name].category === 'number' ? (first.number ?? first['either .'] ?? first.text) : first.date;
   const plain = example && respell(example.text, type, respelling);
   if (example && typeof plain === 'string' && plain !== example.text)
     notes.push(`in ${column}, ${cited(example)} was read as ${plain}, and the others likewise`);

@@ -2,6 +2,7 @@ import { DogearError, quoted, sqlError } from '../../types/errors.js';
 import { type SqlType, TYPES } from '../../types/sql-type.js';
 import { type Column, type TextColumn, textColumn } from '../../vector/column.js';
 import { TextBuilder } from '../../vector/text-entries.js';
+import type { ColumnScan } from '../column-scan.js';
 import { type CellErrorHandler, convertCells } from '../convert-cells.js';
 import type { Respelling } from './readings.js';
 import { type DecimalMark, isoDate, needsOrder, NULL_WORDS, plainNumber } from './spellings.js';
@@ -15,7 +16,9 @@ export function nullAdvice(text: string): string | undefined {
   return MISSING.test(text) ? `if that means no value, give null_text=${text}` : undefined;
 }
 
-function respellNumber(text: string, mark: DecimalMark | undefined): string | DogearError {
+function respellNumber(written: string, mark: DecimalMark | undefined): string | DogearError {
+  // A column with currency signs is a number only if the user has said so.
+  const text = written.replace(/(?<!\d\s?)\p{Sc}\s?|\s?\p{Sc}$/u, '') || written;
   const plain = mark && plainNumber(text, mark);
   if (plain) return plain;
   const [point, comma] = [plainNumber(text, '.'), plainNumber(text, ',')];
@@ -24,7 +27,7 @@ function respellNumber(text: string, mark: DecimalMark | undefined): string | Do
       'invalid_text_representation',
       `${quoted(text)} is not a number with a decimal ${MARK_NAMES[mark]}`,
     );
-  if (!point || !comma || point === comma) return point ?? comma ?? text;
+  if (!point || !comma || point === comma) return point ?? comma ?? written;
   const message = `${quoted(text)} could be ${point} or ${comma}; give decimal_mark=point or decimal_mark=comma`;
   return sqlError('invalid_text_representation', message, { hint: 'To keep the text, give types=COLUMN:text.' });
 }
@@ -68,12 +71,13 @@ function rewritten({ entries, values }: TextColumn, rewrite: (text: string, row:
 
 /** Reads one of the columns that `splitCells` gave as a type. */
 export function readColumn(
-  cells: TextColumn,
+  scan: ColumnScan,
   type: SqlType,
   respelling: Respelling | undefined,
   nullTexts: readonly string[],
   fail: CellErrorHandler,
 ): Column {
+  const { cells } = scan;
   if (TYPES[type.name].category === 'string') {
     const builder = new TextBuilder(cells.values.length, 0);
     builder.pushEntries(cells.entries, cells.values);
@@ -85,8 +89,10 @@ export function readColumn(
     const plain = respell(text, type, respelling ?? {});
     return plain instanceof DogearError ? fail(plain, row) : plain;
   };
-  return convertCells(respelling && isRespelled(type) ? rewritten(cells, rewrite) : cells, type, (error, row) => {
+  const failWithAdvice: CellErrorHandler = (error, row) => {
     const advice = nullAdvice(cells.entries.get(cells.values[row]).trim());
     return fail(advice ? new DogearError(error.code, `${error.message}; ${advice}`, error.details) : error, row);
-  });
+  };
+  if (respelling && isRespelled(type)) return convertCells(rewritten(cells, rewrite), type, failWithAdvice);
+  return convertCells(cells, type, failWithAdvice, scan);
 }

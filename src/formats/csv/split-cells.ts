@@ -1,5 +1,6 @@
-import { nullsOrNone, type TextColumn, textColumn } from '../../vector/column.js';
+import { nullsOrNone, textColumn } from '../../vector/column.js';
 import { TextEntries } from '../../vector/text-entries.js';
+import { ColumnScan } from '../column-scan.js';
 import { fileError } from '../incoming-file.js';
 import { BARE, checkText, type Dialect, ESCAPED, QUOTE, RecordScanner, SPACE } from './records.js';
 
@@ -21,7 +22,7 @@ export interface Tally {
 
 export interface Cells {
   /** Their entries lie in the file's bytes, with other entries for the gaps. */
-  readonly columns: readonly TextColumn[];
+  readonly columns: readonly ColumnScan[];
   /** The line of each row. */
   readonly lines: Float64Array;
   readonly emptyRows?: Tally;
@@ -106,7 +107,9 @@ export function splitCells(source: Buffer, shape: Shape, firstLine: number, reco
   const columns = Array.from({ length: width }, (_, cell) => {
     const first = cell * room;
     const entries = new TextEntries(bytes, offsets.subarray(first * 2, (first + rows) * 2));
-    return textColumn(entries, nullsOrNone(nulls.subarray(first, first + rows)), evenNumbers.subarray(0, rows));
+    return new ColumnScan(
+      textColumn(entries, nullsOrNone(nulls.subarray(first, first + rows)), evenNumbers.subarray(0, rows)),
+    );
   });
   return { columns, lines: lines.subarray(0, rows), emptyRows };
 }

@@ -1,6 +1,6 @@
-import type { TextColumn } from '../../vector/column.js';
+import type { ColumnScan } from '../column-scan.js';
 import type { DateOrder, ReadOptions } from '../incoming-file.js';
-import { ANY_TYPE, plainTypesOf, typesOfText, WHOLE_TYPES } from '../infer-type.js';
+import { ANY_TYPE, plainTypesOf, TIME_TYPES, typesOfText, WHOLE_TYPES } from '../infer-type.js';
 import { scannedNumber } from '../scan-cell.js';
 import type { Tally } from './split-cells.js';
 import { type DecimalMark, isoDate, needsOrder, NULL_WORDS, plainNumber } from './spellings.js';
@@ -121,7 +121,15 @@ function couldBeGrouped(bytes: Buffer, start: number, end: number): boolean {
   return bytes[end - 4] === POINT && end - first <= 7 && bytes[first] !== ZERO;
 }
 
-export function surveyColumn({ entries, values }: TextColumn, lines: Float64Array, conventions: Conventions): Survey {
+/** Whether the cells after a plain one, which has these types, can show nothing new. */
+function areRestAlike(scan: ColumnScan, types: number, isFraction: boolean, isMarkShown: boolean): boolean {
+  if (types & TIME_TYPES) return scan.times.others === 0 && scan.times.areAlike;
+  if (!(types & WHOLE_TYPES) || scan.numbers.others > 0 || !scan.numbers.areShort) return false;
+  return isFraction ? isMarkShown : scan.numbers.greatestScale === 0;
+}
+
+export function surveyColumn(scan: ColumnScan, lines: Float64Array, conventions: Conventions): Survey {
+  const { entries, values } = scan.cells;
   const { bytes, offsets } = entries;
   const survey = emptySurvey();
   const { first } = survey;
@@ -149,6 +157,9 @@ export function surveyColumn({ entries, values }: TextColumn, lines: Float64Arra
       comma = 0;
       first['.'] ??= { line: lines[row], text: entries.get(values[row]) };
     }
+    if (first.odd || !areRestAlike(scan, types, isFraction, comma === 0)) continue;
+    plain += values.length - row - 1;
+    break;
   }
   return { ...survey, point: survey.point & point, comma: survey.comma & comma, typed: survey.typed + plain };
 }
