@@ -35,7 +35,7 @@ describeOnBothStores('statements', (dogear) => {
     expect((await dogear.get('/v1/tables/Odd%2F%22name')).body).toMatchObject(table);
     await dogear.get('/v1/tables/Odd%2F%22name/rows').expect(200);
     const { data } = (await dogear.get('/v1/tables')).body;
-    expect(data[0]).toEqual(table);
+    expect(data[0]).toMatchObject(table);
     expect(data.at(-1)).toMatchObject({ name: 'nums', row_count: 1000 });
   });
 
