@@ -9,7 +9,7 @@ import { request } from 'undici';
 export const ORDERS = 2_000_000;
 const CUSTOMERS = 100_000;
 
-const SCHEMAS = {
+export const SCHEMAS = {
   orders: 'id bigint, customer_id bigint, product text, quantity integer, amount numeric(10,2), ordered_at timestamp',
   customers: 'id bigint, name text, city text',
 };
@@ -34,19 +34,19 @@ function* csvText(header: string, count: number, row: (id: number) => (string | 
   }
 }
 
-function fileOf(folder: string, table: string): string {
+export function fileOf(folder: string, table: string): string {
   return path.join(folder, `${table}.csv`);
 }
 
 /** Writes the same made-up shop every time. */
-export async function writeDataset(folder: string): Promise<void> {
+export async function writeDataset(folder: string, orders = ORDERS): Promise<void> {
   let seed = 1;
   const below = (limit: number) => (seed = (seed * 48_271) % 2_147_483_647) % limit;
   const word = (length: number) => Array.from({ length }, () => String.fromCharCode(97 + below(26))).join('');
   const products = Array.from({ length: 1000 }, () => `${word(3 + below(6))} ${word(4 + below(6))}`);
   const cities = Array.from({ length: 200 }, (_, at) => word(5 + below(6)) + (at % 5 === 0 ? 'ö' : ''));
   const rows = {
-    orders: csvText('id,customer_id,product,quantity,amount,ordered_at', ORDERS, (id) => [
+    orders: csvText('id,customer_id,product,quantity,amount,ordered_at', orders, (id) => [
       id,
       1 + below(CUSTOMERS),
       products[below(products.length)],

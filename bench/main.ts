@@ -4,11 +4,12 @@ import { Argument, Command, Option } from 'commander';
 import { positiveNumber } from '../conformance/options.js';
 import { DEFAULT_CACHE } from '../conformance/read/tpc.js';
 import { obtainPrograms } from '../test/support/programs.js';
+import { measureLoad } from './load.js';
 import { measureShop, SHOP_PARTS } from './shop.js';
 import { measureTpch, type TpchOptions } from './tpch/measure.js';
 import { PEERS } from './tpch/peers.js';
 
-const PARTS = [...SHOP_PARTS, 'tpch'];
+const PARTS = [...SHOP_PARTS, 'load', 'tpch'];
 const PEER_NAMES = Object.keys(PEERS);
 
 const command = new Command('npm run bench --')
@@ -30,4 +31,5 @@ const [parts] = command.processedArgs as [string[]];
 obtainPrograms(['redis-server', 'postgres']);
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
 if (parts.some((part) => SHOP_PARTS.includes(part))) await measureShop(parts);
+if (parts.includes('load')) await measureLoad();
 if (parts.includes('tpch')) await measureTpch(command.opts<TpchOptions>());

@@ -5,6 +5,7 @@ import path from 'node:path';
 import { Command } from 'commander';
 import { obtainPrograms } from '../test/support/programs.js';
 import { type CorpusFile, listCorpora } from './corpora.js';
+import { checkFiles, listFileChecks } from './files/check-files.js';
 import { positiveNumber } from './options.js';
 import { ANSWER_SCALE, DEFAULT_CACHE } from './read/tpc.js';
 import { Recorder } from './record/recorder.js';
@@ -35,11 +36,20 @@ const filters = (words.length > 0 ? words : ['']).map((word) => {
   const [part, ...places] = word.split(/[:,]/);
   return { part, places: places.map(Number) };
 });
-const filtersOf = ({ name }: CorpusFile) => filters.filter(({ part }) => name.includes(part));
+const filtersOf = ({ name }: { name: string }) => filters.filter(({ part }) => name.includes(part));
 const waiting = listCorpora(corpora, options.scale, options.cache).filter((file) => filtersOf(file).length > 0);
 
 // An orderly exit ends the child processes.
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(130));
+
+const files = listFileChecks(corpora).filter((file) => filtersOf(file).length > 0);
+if (files.length > 0) {
+  const failures = await checkFiles(files);
+  console.log(`${files.length - failures.length} of ${files.length} files load with their expected values.`);
+  for (const failure of failures) console.error(`FAILED ${failure}`);
+  if (failures.length > 0) process.exitCode = 1;
+  if (waiting.length === 0) process.exit();
+}
 
 obtainPrograms(['postgres']);
 const recorder = new Recorder(path.join(options.cache, 'transcripts'));

@@ -10,6 +10,8 @@ export interface Header {
   /** Empty for a column that has none. */
   readonly names: readonly string[];
   readonly line: number;
+  /** Whether every cell that has text is in quotes. */
+  readonly quotesAll: boolean;
   /** Where the rows start. */
   readonly body: { readonly offset: number; readonly line: number };
   /** Where the last whole record of the start ends. */
@@ -29,15 +31,17 @@ interface Sample {
   /** Whether a space follows some delimiter, and whether a cell without quotes directly follows one. */
   readonly isSpaced: boolean;
   readonly isTight: boolean;
+  readonly isAllQuoted: boolean;
   readonly line: number;
   readonly nextLine: number;
   readonly start: number;
   readonly end: number;
 }
 
-function spacing(head: Buffer, { bounds, forms }: RecordScanner, cells: readonly string[]) {
+function manner(head: Buffer, { bounds, forms }: RecordScanner, cells: readonly string[]) {
   const followsSpace = (cell: number) => head[bounds[cell * 2] - (forms[cell] === BARE ? 1 : 2)] === SPACE;
   return {
+    isAllQuoted: cells.every((text, cell) => text === '' || forms[cell] !== BARE),
     isSpaced: cells.some((_, cell) => cell > 0 && followsSpace(cell)),
     isTight: cells.some((text, cell) => cell > 0 && text !== '' && forms[cell] === BARE && !followsSpace(cell)),
   };
@@ -58,7 +62,7 @@ function sample(head: Buffer, isWhole: boolean, dialect: Dialect, firstLine: num
       records.push({
         cells,
         filled,
-        ...spacing(head, scanner, cells),
+        ...manner(head, scanner, cells),
         line,
         nextLine: scanner.line,
         start,
@@ -153,6 +157,7 @@ export function findHeader(head: Buffer, isWhole: boolean, options: ReadOptions)
     dialect,
     names: given === 0 ? cells.map(() => '') : cells,
     line,
+    quotesAll: table.slice(1).every(({ isAllQuoted }) => isAllQuoted),
     body: given === 0 ? { offset: header.start, line } : { offset: header.end, line: header.nextLine },
     sampleEnd: table[table.length - 1].end,
     notes,

@@ -22,6 +22,7 @@ function reasonForText(name: string, { first, typed, untyped }: Survey): string 
     return `it has ${cited(first.text)}; give types=${name}:numeric to load the amounts without their signs`;
   if (first.text && MEASURE.test(first.text.text)) return `it has units, as in ${cited(first.text)}`;
   if (typed <= untyped) return undefined;
+  if (first.text?.text === '') return `it has ${cited(first.text)}; types= can name a type in which that is NULL`;
   if (first.text) return [`it has ${cited(first.text)}`, nullAdvice(first.text.text) ?? []].flat().join('; ');
   const [one, other] = first.dmy && first.mdy ? [first.dmy, first.mdy] : [first['.'], first[',']];
   return one && other ? `it has both ${cited(one)} and ${cited(other)}` : 'its values are of several types';

@@ -33,7 +33,7 @@ class CsvFile {
     private readonly header: Header,
   ) {
     const { decimal_mark, date_order, null_text, empty_rows, header_row } = upload.options;
-    const { dialect, names, line } = header;
+    const { dialect, names, line, quotesAll } = header;
     this.names = columnNames(names, line);
     this.shape = {
       dialect,
@@ -42,7 +42,7 @@ class CsvFile {
       keepsEmptyRows: empty_rows === 'keep',
       nullTexts: null_text ?? [],
     };
-    this.conventions = { decimal_mark, date_order, null_text, hasSemicolons: dialect.delimiter === 0x3b };
+    this.conventions = { decimal_mark, date_order, null_text, quotesAll, hasSemicolons: dialect.delimiter === 0x3b };
   }
 
   async read(start: FileStart): Promise<IncomingFile> {

@@ -1,3 +1,4 @@
+import type { TextColumn } from '../../vector/column.js';
 import type { ColumnScan } from '../column-scan.js';
 import type { DateOrder, ReadOptions } from '../incoming-file.js';
 import { ANY_TYPE, plainTypesOf, TIME_TYPES, typesOfText, WHOLE_TYPES } from '../infer-type.js';
@@ -32,6 +33,8 @@ type Kind = DecimalMark | DateOrder | 'either .' | 'either ,' | 'number' | 'date
 export interface Conventions extends Pick<ReadOptions, 'decimal_mark' | 'date_order' | 'null_text'> {
   /** Files with semicolons mostly come from where the decimal mark is a comma. */
   readonly hasSemicolons: boolean;
+  /** If so, `""` is how the file leaves out a number. If not, it is empty text. */
+  readonly quotesAll: boolean;
 }
 
 const ENOUGH_UNTYPED = 20;
@@ -121,6 +124,12 @@ function couldBeGrouped(bytes: Buffer, start: number, end: number): boolean {
   return bytes[end - 4] === POINT && end - first <= 7 && bytes[first] !== ZERO;
 }
 
+function firstEmptyText({ entries: { offsets }, values, nulls }: TextColumn): number {
+  for (let row = 0; row < values.length; row++)
+    if (offsets[values[row]] === offsets[values[row] + 1] && (nulls === null || nulls[row] === 0)) return row;
+  return -1;
+}
+
 /** Whether the cells after a plain one, which has these types, can show nothing new. */
 function areRestAlike(scan: ColumnScan, types: number, isFraction: boolean, isMarkShown: boolean): boolean {
   if (types & TIME_TYPES) return scan.times.others === 0 && scan.times.areAlike;
@@ -161,5 +170,7 @@ export function surveyColumn(scan: ColumnScan, lines: Float64Array, conventions:
     plain += values.length - row - 1;
     break;
   }
+  const emptyText = conventions.quotesAll || first.text ? -1 : firstEmptyText(scan.cells);
+  if (emptyText >= 0) [point, comma, first.text] = [0, 0, { line: lines[emptyText], text: '' }];
   return { ...survey, point: survey.point & point, comma: survey.comma & comma, typed: survey.typed + plain };
 }
