@@ -1,19 +1,13 @@
 import { isTrue } from '../../expressions/expression.js';
 import type { MergeJoinNode } from '../../plan/physical.js';
-import { type Batch, batchOf, gatherColumn, gatherOrNull, sliceColumn } from '../../vector/batch.js';
+import { type Batch, gatherColumn, gatherOrNull, sliceColumn } from '../../vector/batch.js';
 import type { Column } from '../../vector/column.js';
 import { scratchInts } from '../../vector/scratch.js';
-import { Operator } from '../operator.js';
-import { matchPairs, type Pairs, probeColumn, testedRows, withUnmatched } from '../pairs.js';
-import { Blocked, type Step, WORKING } from '../step.js';
+import { matchPairs, type Pairs, probeColumn } from '../pairs.js';
+import { Blocked, type Step } from '../step.js';
+import { StreamedJoin } from '../streamed-join.js';
 import { type EqualRanges, equalRanges } from './ascending-keys.js';
 import { KeyLookup } from './key-lookup.js';
-
-interface MergeState {
-  /** How many right rows the next left row has been tried with, and whether any matched. */
-  readonly tried: number;
-  readonly matched: boolean;
-}
 
 type Sides = readonly [left: Batch, right: Batch];
 
@@ -42,8 +36,7 @@ function listPairs({ firsts, ends }: EqualRanges, tried: number, most: number): 
  * Joins two inputs that ascend in a key, and keeps the left's order and morsels. The right side has no position of its
  * own to save or rewind: the next left row tells which of its morsels is needed.
  */
-export class MergeJoin extends Operator<MergeJoinNode, MergeState> {
-  state: MergeState = { tried: 0, matched: false };
+export class MergeJoin extends StreamedJoin<MergeJoinNode> {
   private readonly lookup = new KeyLookup(this.inputs[1], this.node.keys[1]);
 
   /** Each stands for its share of the right side, if that is the larger. */
@@ -54,7 +47,7 @@ export class MergeJoin extends Operator<MergeJoinNode, MergeState> {
   }
 
   next(): Step {
-    const { keys, type } = this.node;
+    const { keys, condition } = this.node;
     const batch = this.inputs[0].peek();
     if (batch.kind !== 'batch') return batch;
     const found = this.lookup.rowsFor(batch.columns[keys[0]]);
@@ -62,52 +55,17 @@ export class MergeJoin extends Operator<MergeJoinNode, MergeState> {
     const sides = [batch, found.rows] as const;
     const most = this.context.batchRows + this.state.tried;
     const leftKeys = sliceColumn(batch.columns[keys[0]], 0, found.count);
-    const joins = type === 'inner' || type === 'left';
-    const needsPairs = joins || !isTrue(this.node.condition);
+    const needsPairs = this.joins || !isTrue(condition);
     const ranges = equalRanges(leftKeys, found.rows.columns[keys[1]], needsPairs ? most : Infinity);
-    const rows = joins ? this.joinRows(sides, ranges) : this.testRows(sides, ranges);
-    return rows.length > 0 ? rows : WORKING;
-  }
-
-  private joinRows(sides: Sides, ranges: EqualRanges): Batch {
-    const { matched } = this.state;
-    const matches = this.match(sides, ranges);
-    const { finished, tried } = matches;
-    const pairs = this.node.type === 'left' ? withUnmatched(matches, finished, matched) : matches;
-    this.advance(finished, { tried, matched: (finished === 0 && matched) || matches.probeRows.at(-1) === finished });
-    return batchOf(
-      this.node.output.map((position) => this.columnOf(position, sides, pairs)),
-      pairs.probeRows.length,
-    );
-  }
-
-  /** One match settles a left row. */
-  private testRows(sides: Sides, ranges: EqualRanges): Batch {
-    const { condition } = this.node;
-    const { firsts, ends } = ranges;
-    const found = new Int32Array(firsts.length);
-    let [finished, tried] = [firsts.length, 0];
-    if (isTrue(condition)) {
-      for (let row = 0; row < found.length; row++) found[row] = +(ends[row] > firsts[row]);
-    } else {
-      const matches = this.match(sides, ranges);
-      for (let at = 0; at < matches.probeRows.length; at++) found[matches.probeRows[at]] = 1;
-      [finished, tried] = found[matches.finished] === 1 ? [matches.finished + 1, 0] : [matches.finished, matches.tried];
+    if (!needsPairs) {
+      const { firsts, ends } = ranges;
+      const hasMatch = new Int32Array(firsts.length);
+      for (let row = 0; row < firsts.length; row++) hasMatch[row] = +(ends[row] > firsts[row]);
+      return this.passTested(batch, hasMatch, firsts.length);
     }
-    this.advance(finished, { tried, matched: false });
-    return testedRows(this.node, sides[0], found, finished);
-  }
-
-  private advance(finished: number, state: MergeState): void {
-    this.inputs[0].take(finished);
-    this.state = state;
-  }
-
-  private match(sides: Sides, ranges: EqualRanges): Pairs {
-    const candidates = (most: number) => listPairs(ranges, this.state.tried, most);
-    return matchPairs(this.node.condition, this.context.batchRows, candidates, (position, pairs) =>
-      this.columnOf(position, sides, pairs),
-    );
+    const candidates = (count: number) => listPairs(ranges, this.state.tried, count);
+    const columnOf = (position: number, pairs: Pairs) => this.columnOf(position, sides, pairs);
+    return this.pass(batch, matchPairs(condition, this.context.batchRows, candidates, columnOf), columnOf);
   }
 
   private columnOf(position: number, [left, right]: Sides, pairs: Pairs): Column {
