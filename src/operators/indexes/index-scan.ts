@@ -108,7 +108,8 @@ export class IndexScan extends Operator<IndexScanNode, IndexScanState> {
 
   next(): Step {
     const { order } = this;
-    if (order.places.length === 0) return DONE;
+    const [first, end] = this.state.morsels ?? [0, order.places.length];
+    if (first === end) return DONE;
     const limits = this.limits ?? this.findLimits();
     if (limits instanceof Blocked) return limits;
     const [from, to] = limits;

@@ -7,6 +7,8 @@ import type { Point, ScanOrder } from './scan-order.js';
 export class Run {
   next = 0;
   end = 0;
+  /** Its place among the segments of a merge, or -1. */
+  number = -1;
 
   constructor(
     readonly source: OpenSegment,
@@ -75,6 +77,7 @@ export function mergeRuns(heap: Run[], most: number): Merged {
   );
   const [sources, rows] = [new Int32Array(length), new Int32Array(length)];
   const segments: OpenSegment[] = [];
+  for (const run of heap) run.number = -1;
   for (let at = (heap.length >> 1) - 1; at >= 0; at--) siftDown(heap, at);
   let last: Run | undefined;
   let count = 0;
@@ -87,12 +90,11 @@ export function mergeRuns(heap: Run[], most: number): Merged {
       end = run === last ? gallop(run.next + 1, end, (at) => run.precedes(at, rival, rival.next)) : run.next + 1;
     }
     left -= end - run.next;
-    for (let source = -1; run.next < end; run.next++) {
+    for (; run.next < end; run.next++) {
       rows[count] = run.row(run.next);
       if (!run.source.isLive(rows[count])) continue;
-      if (source < 0) source = segments.indexOf(run.source);
-      if (source < 0) source = segments.push(run.source) - 1;
-      sources[count++] = source;
+      if (run.number < 0) run.number = segments.push(run.source) - 1;
+      sources[count++] = run.number;
     }
     last = run;
     if (run.next === run.end) {

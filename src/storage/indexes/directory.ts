@@ -10,6 +10,12 @@ import { comparedType, indexedTypes, keyOrder } from './keys.js';
 
 export type SegmentedTable = Pick<Table, 'columns' | 'segments'>;
 
+/** The most segments, and the most rows of segments, that span any one key. */
+export interface Overlap {
+  readonly segments: number;
+  readonly rows: number;
+}
+
 /** A bound outlives many states of its table. */
 const parsedBounds = new WeakMap<KeyText, readonly (Value | null)[]>();
 
@@ -22,6 +28,8 @@ export class IndexDirectory {
   readonly byFirst: Int32Array;
   /** A tree whose leaves are `byFirst`. Each node has the place with the greatest last key below it, or -1. */
   private readonly reach: Int32Array;
+  private readonly rows: readonly number[];
+  private knownOverlap: Overlap | undefined;
 
   constructor(
     table: SegmentedTable,
@@ -44,6 +52,7 @@ export class IndexDirectory {
       );
     });
     const count = table.segments.length;
+    this.rows = table.segments.map(({ rows }) => rows);
     this.byFirst = keyOrder(index, batchOf(this.firsts, count));
     const leaves = 2 ** Math.ceil(Math.log2(Math.max(1, count)));
     this.reach = new Int32Array(leaves * 2).fill(-1);
@@ -52,6 +61,21 @@ export class IndexDirectory {
       const [a, b] = [this.reach[node * 2], this.reach[node * 2 + 1]];
       this.reach[node] = b >= 0 && compareKeys(index.keys, this.lasts, b, this.lasts, a) > 0 ? b : a;
     }
+  }
+
+  get overlap(): Overlap {
+    if (this.knownOverlap) return this.knownOverlap;
+    const { index, firsts, lasts, byFirst } = this;
+    const byLast = keyOrder(index, batchOf(lasts, byFirst.length));
+    const most = { segments: 0, rows: 0 };
+    let [ended, rows] = [0, 0];
+    byFirst.forEach((place, at) => {
+      while (compareKeys(index.keys, lasts, byLast[ended], firsts, place) < 0) rows -= this.rows[byLast[ended++]];
+      rows += this.rows[place];
+      most.segments = Math.max(most.segments, at + 1 - ended);
+      most.rows = Math.max(most.rows, rows);
+    });
+    return (this.knownOverlap = most);
   }
 
   /**
