@@ -81,7 +81,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   const taskBytes = Math.min(memoryBytes / 2 / lanes, MOST_TASK_BYTES);
   const cacheBytes = (memoryBytes * 0.75) / lanes - taskBytes;
   const workers = threads > 0 ? startWorkerThreads(threads, { data, cacheBytes }) : undefined;
-  const budgets = { ...budgetsFor(taskBytes, lanes), ...options.budgets };
+  const budgets = { ...budgetsFor(taskBytes, lanes), cacheBytes: memoryBytes / 4, ...options.budgets };
   const runtime = {
     blobs,
     catalog,

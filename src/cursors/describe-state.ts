@@ -17,7 +17,7 @@ export interface OperatorState {
 export function describeState(node: PlanNode, [rows, used, state, ...inputs]: Saved): OperatorState {
   return {
     operator: node.kind,
-    ...(node.kind === 'Scan' && { table: node.table }),
+    ...('table' in node && { table: node.table }),
     ...((node.kind === 'Spool' || node.kind === 'Recursive') && { spool: plannedId(node.id) }),
     ...(node.kind === 'SpoolScan' && { spool: plannedId(node.spool) }),
     rows,

@@ -2,6 +2,8 @@ import { conjuncts, isTrue } from '../expressions/expression.js';
 import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
 import type {
   AggregateNode,
+  IndexJoinNode,
+  IndexScanNode,
   JoinNode,
   KeyedCall,
   MergeJoinNode,
@@ -16,6 +18,7 @@ import type { FrameBound } from '../plan/window.js';
 import type { SortKey } from '../vector/sort.js';
 import { scanBoundText } from './bound-text.js';
 import { expressionText, identifier } from './expression-text.js';
+import { keySearchText } from './index-text.js';
 
 type Names = readonly string[];
 
@@ -58,14 +61,52 @@ function aggregateText(kind: AccumulatorKind, argument = '*'): string {
   return `${kind.endsWith(' sum') ? 'sum' : kind.replaceAll(' ', '_')}(${argument})`;
 }
 
-function describeScan(node: ScanNode, naming: Naming): Description {
-  const { alias = node.table, columns } = naming.source(node);
-  const bounds = node.bounds.map((bound) => scanBoundText(bound, columns));
+/** How a node's title ends, and its fields, if it reads a table. */
+function tableText(table: string, alias = table, index?: { readonly name: string }) {
+  const using = index ? ` using ${identifier(index.name)}` : '';
   return {
-    title: `Scan on ${identifier(node.table)}${alias === node.table ? '' : ` ${identifier(alias)}`}`,
-    fields: { 'Relation Name': node.table, Alias: alias },
-    properties: { 'Scan Direction': node.backward && 'Backward', 'Segment Filter': bounds },
+    text: `on ${identifier(table)}${alias === table ? '' : ` ${identifier(alias)}`}${using}`,
+    fields: { 'Relation Name': table, Alias: alias, ...(index && { 'Index Name': index.name }) },
+  };
+}
+
+function describeScan(node: ScanNode | IndexScanNode, naming: Naming): Description {
+  const { kind, search } = node;
+  const { alias, columns } = naming.source(node);
+  const { text, fields } = tableText(node.table, alias, search?.index);
+  return {
+    title: `${kind} ${text}`,
+    fields,
+    properties: {
+      'Scan Direction': node.backward ? 'Backward' : kind === 'IndexScan' ? 'Forward' : undefined,
+      'Index Cond': search && keySearchText(search, columns as Names),
+      'Segment Filter': node.bounds.map((bound) => scanBoundText(bound, columns)),
+    },
     columns: pick(columns as Names, node.columns),
+  };
+}
+
+function joinTypeField({ type }: JoinNode | MergeJoinNode | IndexJoinNode) {
+  return { 'Join Type': type[0].toUpperCase() + type.slice(1) };
+}
+
+function describeIndexJoin(node: IndexJoinNode, left: Names, naming: Naming): Description {
+  const { index, keys } = node.lookup;
+  const { alias, columns } = naming.source(node);
+  const { text, fields } = tableText(node.table, alias, index);
+  const names = [...left, ...pick(columns as Names, node.columns)];
+  const sought = keys.map(
+    ({ value, nullSafe }, at) =>
+      `${(columns as Names)[index.keys[at].column]} ${nullSafe ? 'IS NOT DISTINCT FROM' : '='} ${left[value]}`,
+  );
+  const condition = conjuncts(node.condition)
+    .map((part) => expressionText(part, names))
+    .join(' AND ');
+  return {
+    title: `IndexJoin (${node.type}) ${text}`,
+    fields: { ...joinTypeField(node), ...fields },
+    properties: { 'Index Cond': sought.join(' AND '), 'Join Filter': condition },
+    columns: pick([...names, `matched(${condition})`], node.output),
   };
 }
 
@@ -101,10 +142,9 @@ function describeJoin(node: JoinNode | MergeJoinNode, left: Names, right: Names)
   const merged = kind === 'MergeJoin' ? [`${left[node.keys[0]]} = ${right[node.keys[1]]}`] : [];
   const parts = [...merged, ...conjuncts(condition).map((part) => expressionText(part, names))];
   const keyCount = inputs[0].kind === 'Partition' ? inputs[0].keys.length : merged.length;
-  const joinType = type[0].toUpperCase() + type.slice(1);
   return {
     title: `${kind} (${type})`,
-    fields: { 'Join Type': joinType },
+    fields: joinTypeField(node),
     properties: {
       [kind === 'MergeJoin' ? 'Merge Cond' : 'Hash Cond']: parts.slice(0, keyCount).join(' AND '),
       'Join Filter': parts.slice(keyCount).join(' AND '),
@@ -158,7 +198,10 @@ export function describeNode(node: PlanNode, inputs: readonly Names[], naming: N
   const [input] = inputs;
   switch (node.kind) {
     case 'Scan':
+    case 'IndexScan':
       return describeScan(node, naming);
+    case 'IndexJoin':
+      return describeIndexJoin(node, input, naming);
     case 'Values': {
       const { alias, columns } = naming.source(node);
       return {

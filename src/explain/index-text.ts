@@ -5,7 +5,9 @@ import { literalText } from './expression-text.js';
 function choicesText(column: string, { type, texts }: Choices): string {
   const values = texts.flatMap((text) => (text === null ? [] : literalText(text, type)));
   const tests = [
-    ...(values.length > 0 ? [values.length === 1 ? `${column} = ${values[0]}` : `${column} IN (${values.join(', ')})`] : []),
+    ...(values.length > 0
+      ? [values.length === 1 ? `${column} = ${values[0]}` : `${column} IN (${values.join(', ')})`]
+      : []),
     ...(values.length < texts.length ? [`${column} IS NULL`] : []),
   ];
   return tests.length === 1 ? tests[0] : `(${tests.join(' OR ') || 'false'})`;

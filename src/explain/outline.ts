@@ -1,4 +1,5 @@
 import { estimate } from '../optimizer/estimate.js';
+import { tableSide } from '../optimizer/indexes/table-side.js';
 import type { Lowered } from '../optimizer/lower/lowered.js';
 import { type Logical, outputOf } from '../plan/logical.js';
 import { type NodeId, nodesOf, type PlanNode } from '../plan/physical.js';
@@ -53,7 +54,7 @@ class Outliner implements Naming {
     private readonly verbose: boolean,
   ) {
     const leaves = nodesOf(root).filter(({ inputs }) => inputs.length === 0);
-    this.qualifies = verbose || leaves.length > 1;
+    this.qualifies = verbose || leaves.length > 1 || nodesOf(root).some(({ kind }) => kind === 'IndexJoin');
     const read = new Set(leaves.flatMap((node) => (node.kind === 'SpoolScan' ? [node.spool] : [])));
     for (const id of read) this.spoolNames.set(id, `#${this.spoolNames.size + 1}`);
   }
@@ -72,7 +73,9 @@ class Outliner implements Naming {
   source(node: PlanNode): ReturnType<Naming['source']> {
     const origin = this.origins.get(node.id);
     if (!origin) return { columns: [] };
-    const { logical, ids } = origin;
+    const { ids } = origin;
+    const joined = origin.logical.kind === 'join' && origin.logical.lookup && tableSide(origin.logical.right);
+    const logical = joined ? joined.scan : origin.logical;
     const alias = outputOf(logical)
       .map(({ id }) => this.labels.get(id)?.table ?? undefined)
       .find(Boolean);
@@ -109,8 +112,9 @@ class Outliner implements Naming {
     });
   }
 
-  private estimateOf({ id }: PlanNode, inputs: readonly Outline[]): number | undefined {
-    const logical = this.origins.get(id)?.logical;
+  private estimateOf(node: PlanNode, inputs: readonly Outline[]): number | undefined {
+    if ('search' in node && node.search) return node.search.rows;
+    const logical = this.origins.get(node.id)?.logical;
     if (!logical) return inputs.at(0)?.estimate;
     // The size assumed for a working table only steers the join order.
     if (workingTables(logical).size > 0) return undefined;

@@ -5,6 +5,9 @@ import type { Context, Saved } from './context.js';
 import { Expand } from './expand.js';
 import { Filter } from './filter.js';
 import { HashJoin } from './hash-join.js';
+import { IndexJoin } from './indexes/index-join.js';
+import { IndexLookup } from './indexes/index-lookup.js';
+import { IndexScan } from './indexes/index-scan.js';
 import { Limit } from './limit.js';
 import { Input, type Operator } from './operator.js';
 import { AlignedScan } from './ordered/aligned-scan.js';
@@ -24,7 +27,12 @@ function createOperator(node: PlanNode, context: Context): Operator {
   const inputs = node.inputs.map((input) => buildOperators(input, context));
   switch (node.kind) {
     case 'Scan':
+      if (node.search) return new IndexLookup(node, inputs, context);
       return new (node.alignedOn === undefined ? Scan : AlignedScan)(node, inputs, context);
+    case 'IndexScan':
+      return new IndexScan(node, inputs, context);
+    case 'IndexJoin':
+      return new IndexJoin(node, inputs, context);
     case 'Values':
       return new Values(node, inputs, context);
     case 'Filter':

@@ -1,15 +1,15 @@
-import type { ScanNode } from '../plan/physical.js';
+import type { ScanNode, TableReference } from '../plan/physical.js';
 import { chooseSegments } from '../plan/pruning/choose-segments.js';
 import { all, type Eventually, whenReady } from '../storage/cache.js';
 import { livePositions } from '../storage/delete-vector.js';
 import { withLeafColumn } from '../storage/partitions/leaf-column.js';
 import { withRowIds } from '../storage/row-ids.js';
-import { readColumn } from '../storage/segment-reader.js';
-import { requireTable } from '../storage/snapshot.js';
+import { readColumn, storedBytes } from '../storage/segment-reader.js';
+import { requireTable, type Snapshot } from '../storage/snapshot.js';
 import { liveRows, type Segment, type Table } from '../storage/table.js';
 import { asNumber, TYPES } from '../types/sql-type.js';
 import { type Batch, batchOf, gatherBatch, sliceColumn } from '../vector/batch.js';
-import { rowNumbers } from '../vector/column.js';
+import { type Column, rowNumbers } from '../vector/column.js';
 import { type ChunkPosition, ChunkSource, START } from './chunk-source.js';
 import type { Sieve } from './sieve.js';
 
@@ -19,12 +19,18 @@ interface Pruned {
   readonly segments: readonly Segment[];
   readonly sizes: readonly number[];
   /** Of all that the scan reads. */
-  readonly bytes: number;
+  bytes?: number;
 }
 
 /** Its columns have the deleted rows too, and `live` has the positions of the others. */
-interface Chunk extends Batch {
+export interface Chunk extends Batch {
   readonly live?: Int32Array;
+}
+
+export function tableOf(snapshot: Snapshot, { table: name, rowIds, leafColumn }: TableReference): Table {
+  const table = requireTable(snapshot, name);
+  if (leafColumn) return withLeafColumn(table);
+  return rowIds ? withRowIds(table) : table;
 }
 
 /** A node belongs to one snapshot, so its segments are worked out once. */
@@ -33,28 +39,43 @@ const prunedByNode = new WeakMap<ScanNode, Pruned>();
 /** Reads some columns of the segments that its bounds do not rule out. Each segment is a chunk. */
 export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
   state = START;
-  protected readonly sizesAreExact = true;
+  protected readonly sizesAreExact: boolean = true;
   private readonly keyRanges: { readonly position: number; readonly keys: KeyRange }[] = [];
 
   protected get table(): Table {
-    const table = requireTable(this.context.snapshot, this.node.table);
-    if (this.node.leafColumn) return withLeafColumn(table);
-    return this.node.rowIds ? withRowIds(table) : table;
+    return tableOf(this.context.snapshot, this.node);
+  }
+
+  /** In the order of the table. */
+  protected choose(): readonly Segment[] {
+    return chooseSegments(this.table, this.node.bounds);
+  }
+
+  protected sizesOf(segments: readonly Segment[]): number[] {
+    return segments.map(liveRows);
   }
 
   protected get pruned(): Pruned {
     const { node } = this;
     let pruned = prunedByNode.get(node);
     if (!pruned) {
-      const chosen = chooseSegments(this.table, node.bounds);
-      const segments = node.backward ? chosen.toReversed() : chosen;
-      const ranges = segments.flatMap(({ columns }) =>
-        node.columns.flatMap((position) => Object.values(columns[position].buffers)),
-      );
-      const bytes = ranges.reduce((sum, [, length]) => sum + length, 0);
-      prunedByNode.set(node, (pruned = { segments, sizes: segments.map(liveRows), bytes }));
+      const segments = node.backward ? this.choose().toReversed() : this.choose();
+      prunedByNode.set(node, (pruned = { segments, sizes: this.sizesOf(segments) }));
     }
     return pruned;
+  }
+
+  /** Later queries can use what a task read, unless the scan is so large that it would only empty the cache. */
+  protected get keepsColumns(): boolean {
+    if (!this.isInTask) return true;
+    const { pruned, node } = this;
+    pruned.bytes ??= node.columns.reduce((sum, position) => sum + storedBytes(pruned.segments, position), 0);
+    return pruned.bytes <= this.context.cache.maxBytes;
+  }
+
+  protected readColumns(segment: Segment): Eventually<Column[]> {
+    const { blobs, cache } = this.context;
+    return all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position, this.keepsColumns)));
   }
 
   /** For EXPLAIN: how many segments the table has, and the chunks that neither bounds nor joins rule out. */
@@ -94,16 +115,14 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
   }
 
   protected loadChunk(chunk: number): Eventually<Chunk> {
-    const { blobs, cache } = this.context;
-    // Later queries can use what a task read, unless the scan is so large that it would only empty the cache.
-    const keep = !this.isInTask || this.pruned.bytes <= cache.maxBytes;
+    const { cache } = this.context;
     const segment = this.pruned.segments[chunk];
-    const columns = all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position, keep)));
+    const columns = this.readColumns(segment);
     if (!segment.deleted) return whenReady(columns, (loaded) => batchOf(loaded, segment.rows));
     const findLive = () => Promise.resolve({ value: livePositions(segment), bytes: segment.rows * 4 });
     const key = `live/${segment.rows}/${segment.deleted.rows}`;
     return whenReady(columns, (loaded) =>
-      whenReady(cache.obtain(key, findLive, keep), (live) => ({ ...batchOf(loaded, live.length), live })),
+      whenReady(cache.obtain(key, findLive, this.keepsColumns), (live) => ({ ...batchOf(loaded, live.length), live })),
     );
   }
 }

@@ -30,7 +30,9 @@ export abstract class StreamedJoin<Node extends StreamedJoinNode> extends Operat
       const found = new Int32Array(finished + 1);
       for (let at = 0; at < matches.probeRows.length; at++) found[matches.probeRows[at]] = 1;
       // One match settles a left row.
-      return found[finished] === 1 ? this.passTested(left, found, finished + 1) : this.passTested(left, found, finished, tried);
+      return found[finished] === 1
+        ? this.passTested(left, found, finished + 1)
+        : this.passTested(left, found, finished, tried);
     }
     const { matched } = this.state;
     const pairs = this.node.type === 'left' ? withUnmatched(matches, finished, matched) : matches;

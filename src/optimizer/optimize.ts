@@ -4,6 +4,7 @@ import type { Plan, PlanNode } from '../plan/physical.js';
 import { transformPlans } from '../plan/traverse.js';
 import { decorrelate } from './decorrelate/decorrelate.js';
 import { groupEarly } from './group-early.js';
+import { useIndexes } from './indexes/use-indexes.js';
 import { inlineShared } from './inline-shared.js';
 import { limitWindows } from './limit-windows.js';
 import type { Observer } from './lower/lowered.js';
@@ -18,7 +19,7 @@ import { reduceBuildSides } from './reduce-build-sides.js';
 import { useNotNull } from './use-not-null.js';
 import { useTopK } from './use-top-k.js';
 
-export type Rule = (plan: Logical) => Logical;
+export type Rule = (plan: Logical, budgets: Budgets) => Logical;
 
 /** In order. Each is optional: a plan gives the same rows without it. The use of known order stays last. */
 export const RULES: readonly Rule[] = [
@@ -33,12 +34,13 @@ export const RULES: readonly Rule[] = [
   pushLimits,
   useTopK,
   limitWindows,
+  useIndexes,
   useKnownOrder,
 ];
 
 /** Applies a rule to the plan and to each shared plan in it. Only inlining looks at them all together. */
-function applyRule(plan: Logical, rule: Rule): Logical {
-  return rule === inlineShared ? rule(plan) : transformPlans(plan, rule);
+function applyRule(plan: Logical, rule: Rule, budgets: Budgets): Logical {
+  return rule === inlineShared ? rule(plan, budgets) : transformPlans(plan, (whole) => rule(whole, budgets));
 }
 
 function widthOf(node: PlanNode): number {
@@ -48,7 +50,8 @@ function widthOf(node: PlanNode): number {
 export function planQuery(query: Query, budgets: Budgets, rules = RULES, observe?: Observer): Plan {
   // An endless recursion under a LIMIT must not be spooled. Early filters leave subqueries fewer bindings.
   const early = [inlineShared, ...rules.filter((rule) => rule === pushFilters)];
-  const plan = rules.reduce(applyRule, decorrelate(early.reduce(applyRule, query.plan)));
+  const apply = (before: Logical, rule: Rule) => applyRule(before, rule, budgets);
+  const plan = rules.reduce(apply, decorrelate(early.reduce(apply, query.plan)));
   const root = lower({ ...query, plan }, observe);
   return { root, budgets: fittedTo(budgets, widthOf(root)) };
 }

@@ -1,8 +1,10 @@
 import { call, conjuncts, type Expression, logical, readsOnly, substitute } from '../expressions/expression.js';
 import { computed, reference, unchanged } from '../plan/attribute.js';
+import type { Budgets } from '../plan/budgets.js';
 import { joined, type Logical, outputIds, outputOf, projected, share } from '../plan/logical.js';
 import { callsRandom, mapInputs } from '../plan/traverse.js';
 import { estimate } from './estimate.js';
+import { joinByIndex } from './indexes/join-by-index.js';
 import { splitCondition } from './join-keys.js';
 import { isMergeJoin } from './order/merge-join.js';
 import { useKnownOrder } from './order/use-known-order.js';
@@ -43,8 +45,8 @@ function originOf(plan: Logical, values: readonly Expression[]): Origin {
  * A join keeps only the right rows whose keys the left side has. So where the right side is large and the join cannot be
  * turned round, the left side's keys become a hash table that filters it first, even before it is grouped.
  */
-export function reduceBuildSides(plan: Logical): Logical {
-  const node = mapInputs(plan, reduceBuildSides);
+export function reduceBuildSides(plan: Logical, budgets: Budgets): Logical {
+  const node = mapInputs(plan, (input) => reduceBuildSides(input, budgets));
   if (node.kind !== 'join' || node.type === 'full' || callsRandom(node.right)) return node;
   // A merge join builds nothing, and passes over the right side's segments that the left has no keys in.
   if (isMergeJoin(useKnownOrder(node))) return node;
@@ -59,6 +61,8 @@ export function reduceBuildSides(plan: Logical): Logical {
   const isGrouped = rows > estimate(node.right).rows;
   if (rows < LEAST_ROWS || (node.type === 'inner' && !isGrouped) || estimate(node.left).rows > rows * MOST_SHARE)
     return node;
+
+  if (joinByIndex(node, outputIds(node), budgets) !== node) return node;
 
   const left = share(node.left);
   const wanted = keys.map(({ sides }) => computed(sides[0]));

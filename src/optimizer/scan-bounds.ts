@@ -6,7 +6,14 @@ import type { Attribute } from '../plan/attribute.js';
 import type { Bound, ColumnBound } from '../plan/physical.js';
 import { compareValues, TYPES } from '../types/sql-type.js';
 
-const MIRRORED: Record<Comparison, Comparison> = { '=': '=', '<>': '<>', '<': '>', '<=': '>=', '>': '<', '>=': '<=' };
+export const MIRRORED: Record<Comparison, Comparison> = {
+  '=': '=',
+  '<>': '<>',
+  '<': '>',
+  '<=': '>=',
+  '>': '<',
+  '>=': '<=',
+};
 
 /** The table column that an expression is, perhaps widened to a type that reads its text as the same value. */
 function tableColumn(expression: Expression, columns: readonly Attribute[]): number {

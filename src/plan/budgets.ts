@@ -21,6 +21,8 @@ export interface Budgets {
   /** A sort with more runs than this merges them in passes. */
   readonly fanIn: number;
   readonly hashBits: number;
+  /** The main thread's cache. Planning goes by it before it has rows fetched from many segments in turn. */
+  readonly cacheBytes: number;
 }
 
 const MB = 2 ** 20;
@@ -40,6 +42,7 @@ export function budgetsFor(bytes: number, threads = 1): Budgets {
     tableBytes: share(1 / 6, 32 * MB),
     fanIn: 128,
     hashBits: 31,
+    cacheBytes: bytes,
   };
 }
 

@@ -15,6 +15,7 @@ function sameCount(node: PlanNode): PlanNode {
       return { ...node, types: input.types, inputs: [input] };
     }
     case 'Scan':
+    case 'IndexScan':
       return { ...node, types: [], columns: [] };
     case 'With': {
       const body = sameCount(node.inputs[0]);
@@ -24,6 +25,7 @@ function sameCount(node: PlanNode): PlanNode {
     case 'Expand':
     case 'HashJoin':
     case 'MergeJoin':
+    case 'IndexJoin':
       return { ...node, types: [], output: [] };
     default:
       return node;

@@ -3,6 +3,7 @@ import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
 import type { Table } from '../storage/table.js';
 import type { TypeName } from '../types/sql-type.js';
 import { type Attribute, attributeOf, type Computed, idsOf, type Ordering, unchanged } from './attribute.js';
+import type { IndexedAccess, JoinLookup } from './index-access.js';
 import type { WindowCall } from './window.js';
 
 export interface AggregateCall extends Attribute {
@@ -52,7 +53,13 @@ interface Joining<Kind, Type> {
 
 export type Logical =
   /** `columns` has every column of the table, in order. A `backward` scan starts at the last row. */
-  | { readonly kind: 'scan'; readonly table: Table; readonly columns: readonly Attribute[]; readonly backward?: true }
+  | {
+      readonly kind: 'scan';
+      readonly table: Table;
+      readonly columns: readonly Attribute[];
+      readonly backward?: true;
+      readonly access?: IndexedAccess;
+    }
   | {
       readonly kind: 'values';
       readonly columns: readonly Attribute[];
@@ -102,8 +109,8 @@ export type Logical =
       readonly columns: readonly Attribute[];
       readonly branches: readonly Branch[];
     }
-  /** The left side streams, and the right side is the hash table, unless the join `merges` them. */
-  | (Joining<'join', JoinType> & { readonly merges?: AscendingKey })
+  /** The left side streams, and the right side is the hash table, unless the join `merges` them or has a `lookup`. */
+  | (Joining<'join', JoinType> & { readonly merges?: AscendingKey; readonly lookup?: JoinLookup<Expression> })
   /** A join whose right side reads the left row. Its result matters only for left rows that pass `guard`. */
   | (Joining<'apply', 'inner' | 'left' | 'mark'> & { readonly guard?: Expression });
 

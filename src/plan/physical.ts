@@ -4,6 +4,7 @@ import type { Comparison } from '../functions/comparison.js';
 import type { TypeName } from '../types/sql-type.js';
 import type { SortKey } from '../vector/sort.js';
 import type { Budgets } from './budgets.js';
+import type { JoinLookup, KeySearch } from './index-access.js';
 import type { JoinType } from './logical.js';
 import type { WindowComputation } from './window.js';
 
@@ -36,18 +37,41 @@ export type ColumnBound =
 /** An `or` holds if all the bounds of one of its branches do. */
 export type Bound = ColumnBound | { readonly test: 'or'; readonly branches: readonly (readonly Bound[])[] };
 
-export interface ScanNode extends Node<'Scan'> {
+export interface TableReference {
   readonly table: string;
-  readonly columns: readonly number[];
-  readonly bounds: readonly Bound[];
   /** Whether the table has a last column of row ids. */
   readonly rowIds?: true;
   /** Whether it has a last column that tells each row's partition. */
   readonly leafColumn?: true;
+}
+
+export interface ScanNode extends Node<'Scan'>, TableReference {
+  readonly columns: readonly number[];
+  readonly bounds: readonly Bound[];
   /** From the last row to the first. */
   readonly backward?: true;
   /** An ascending column of the table, whose equal values stay in one morsel. */
   readonly alignedOn?: number;
+  /** Only these rows. */
+  readonly search?: KeySearch;
+}
+
+/** Returns the rows of a search in the order of its index. */
+export interface IndexScanNode
+  extends Node<'IndexScan'>, TableReference, Pick<ScanNode, 'columns' | 'bounds' | 'backward'> {
+  readonly search: KeySearch;
+  /** The size of its first batch, since little more may be read. */
+  readonly wanted: number;
+}
+
+/** `condition` and `output` see the input's columns, then `columns` of the table, and after them a mark join's mark. */
+export interface IndexJoinNode extends Node<'IndexJoin'>, TableReference {
+  readonly type: JoinType;
+  readonly lookup: JoinLookup<number>;
+  readonly columns: readonly number[];
+  readonly columnTypes: readonly TypeName[];
+  readonly condition: Expression;
+  readonly output: readonly number[];
 }
 
 export interface ValuesNode extends Node<'Values'> {
@@ -167,6 +191,8 @@ export type RecursiveNode = Node<'Recursive'>;
 
 export type PlanNode =
   | ScanNode
+  | IndexScanNode
+  | IndexJoinNode
   | ValuesNode
   | FilterNode
   | ProjectNode

@@ -108,3 +108,10 @@ export async function readRows(
   const stored = batchOf(columns, segment.rows);
   return rows ? gatherBatch(stored, rows) : stored;
 }
+
+/** What one column of some segments takes in their files. */
+export function storedBytes(segments: readonly Segment[], position: number): number {
+  return segments
+    .flatMap(({ columns }) => Object.values(columns[position].buffers))
+    .reduce((sum, [, length]) => sum + length, 0);
+}

@@ -46,6 +46,7 @@ export const TINY_BUDGETS: Budgets = {
   tableBytes: 96,
   fanIn: 2,
   hashBits: 31,
+  cacheBytes: 3000,
 };
 
 /** The clock stands at 2024-02-29 12:34:56.789012 UTC. */

@@ -139,7 +139,9 @@ export class IndexJoin extends StreamedJoin<IndexJoinNode> {
       if (own < 0) return probeColumn(left.columns[position], pairs);
       const column = (fetched[own] ??=
         count > 0 ? gatherAcross(columnsAt(segments, own), picks) : columnOf(columnTypes[own], []));
-      return type === 'left' ? gatherOrNull(column, pairs.tableRows, columnTypes[own]) : gatherColumn(column, pairs.tableRows);
+      return type === 'left'
+        ? gatherOrNull(column, pairs.tableRows, columnTypes[own])
+        : gatherColumn(column, pairs.tableRows);
     };
     const firstPairs = (most: number): Pairs => {
       const length = Math.min(most, count);

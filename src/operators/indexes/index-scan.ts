@@ -74,7 +74,10 @@ export class IndexScan extends Operator<IndexScanNode, IndexScanState> {
     const { place, before, piece, pieces } = order.morsels[morsel];
     const run = piece === 0 ? undefined : this.loadRun(place);
     if (run instanceof Blocked) return run;
-    const count = countLeading(run?.length ?? 0, (at) => before === undefined || !!run?.isBefore(at, order.startOf(before)));
+    const count = countLeading(
+      run?.length ?? 0,
+      (at) => before === undefined || !!run?.isBefore(at, order.startOf(before)),
+    );
     return run && count > 0 ? run.point(Math.floor((count * piece) / pieces)) : order.startOf(place);
   }
 
@@ -88,7 +91,7 @@ export class IndexScan extends Operator<IndexScanNode, IndexScanState> {
   /** The runs of the joined segments that reach `floor`. All others are let go. */
   private runsAt(floor: Point, joined: number): Run[] | Blocked {
     const { order, state, segments } = this;
-    const known = this.unended?.state === state ? this.unended : { joined: 0, places: [] };
+    const known = this.unended?.state === state ? this.unended : { joined: 0, places: new Array<number>() };
     const places = known.places
       .concat(order.places.slice(known.joined, joined))
       .filter((place) => !order.endsBefore(place, floor));
@@ -126,8 +129,7 @@ export class IndexScan extends Operator<IndexScanNode, IndexScanState> {
     const hasMore = nextStart !== undefined && (!to || order.isBefore(nextStart, to));
     const ceiling = hasMore ? nextStart : to;
     for (const run of runs) {
-      const isPassed = (at: number) =>
-        last && lastRun ? run.precedes(at, lastRun, last[1]) : run.isBefore(at, floor);
+      const isPassed = (at: number) => (last && lastRun ? run.precedes(at, lastRun, last[1]) : run.isBefore(at, floor));
       run.next = last && run === lastRun ? last[1] + 1 : countLeading(run.length, isPassed);
       run.end = ceiling ? countLeading(run.length, (at) => run.isBefore(at, ceiling)) : run.length;
     }
@@ -150,7 +152,9 @@ export class IndexScan extends Operator<IndexScanNode, IndexScanState> {
     const { segments, rows } = merged;
     const [first, end] = [rows[0], rows[rows.length - 1] + 1];
     const isSlice =
-      segments.length === 1 && end - first === rows.length && keyFileOf(segments[0].segment, this.reading.index).inOrder;
+      segments.length === 1 &&
+      end - first === rows.length &&
+      keyFileOf(segments[0].segment, this.reading.index).inOrder;
     const columns = segments[0].columns.map((column, position) =>
       isSlice ? sliceColumn(column, first, end) : gatherAcross(columnsAt(segments, position), merged),
     );

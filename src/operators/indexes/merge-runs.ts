@@ -103,5 +103,11 @@ export function mergeRuns(heap: Run[], most: number): Merged {
     }
     if (heap.length > 1) siftDown(heap, 0);
   }
-  return { sources: sources.subarray(0, count), rows: rows.subarray(0, count), segments, taken: length, last: last as Run };
+  return {
+    sources: sources.subarray(0, count),
+    rows: rows.subarray(0, count),
+    segments,
+    taken: length,
+    last: last as Run,
+  };
 }

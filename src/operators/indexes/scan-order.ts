@@ -94,7 +94,12 @@ export class ScanOrder {
       ending[Math.max(0, passed - 1)]++;
     }
     return (this.knownMorsels = large.flatMap((place, at) =>
-      Array.from({ length: ending[at] }, (_, piece) => ({ place, before: large.at(at + 1), piece, pieces: ending[at] })),
+      Array.from({ length: ending[at] }, (_, piece) => ({
+        place,
+        before: large.at(at + 1),
+        piece,
+        pieces: ending[at],
+      })),
     ));
   }
 }

@@ -1,5 +1,6 @@
 import { directoryOf } from '../../storage/indexes/directory.js';
 import type { Index } from '../../storage/indexes/definition.js';
+import { storedBytes } from '../../storage/segment-reader.js';
 import type { Table } from '../../storage/table.js';
 
 /** About the nanoseconds that one row, value, byte or step takes. */
@@ -22,12 +23,10 @@ export const COST = {
 
 const sizesByTable = new WeakMap<Table, number[]>();
 
-function storedBytes(table: Table, position: number): number {
+function columnSize(table: Table, position: number): number {
   const known = sizesByTable.get(table) ?? [];
   sizesByTable.set(table, known);
-  return (known[position] ??= table.segments
-    .flatMap(({ columns }) => Object.values(columns[position].buffers))
-    .reduce((sum, [, length]) => sum + length, 0));
+  return (known[position] ??= storedBytes(table.segments, position));
 }
 
 /** What reading some columns of a table through an index involves. Rows are stored ones. */
@@ -55,7 +54,7 @@ function countRows(table: Table): Pick<Footprint, 'rows' | 'segmentRows'> {
 export function footprintOf(table: Table, index: Index, positions: readonly number[]): Footprint {
   const { rows, segmentRows } = countRows(table);
   const bytesOf = (some: readonly number[]) =>
-    some.reduce((sum, position) => sum + storedBytes(table, position), 0) / Math.max(1, rows);
+    some.reduce((sum, position) => sum + columnSize(table, position), 0) / Math.max(1, rows);
   return {
     rows,
     segmentRows,

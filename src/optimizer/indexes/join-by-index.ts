@@ -41,7 +41,10 @@ function soughtKeys(index: Index, side: TableSide, joinKeys: readonly JoinKey[])
       keys.push({ value: key.sides[0], nullSafe: key.nullSafe });
     } else if (choices?.texts.length === 1) {
       if (choices.isExact) served.add(choices.predicate);
-      keys.push({ value: { kind: 'literal', type: choices.type, text: choices.texts[0] }, nullSafe: true });
+      keys.push({
+        value: { kind: 'literal', type: choices.type, text: choices.texts[0] },
+        nullSafe: choices.texts[0] === null,
+      });
     } else {
       break;
     }

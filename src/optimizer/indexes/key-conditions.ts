@@ -72,7 +72,8 @@ function choicesOf(predicate: Expression, column: Attribute): Implied<Choices> |
   if (predicate.kind === 'in' && isKeyOf(predicate.args[0], column))
     return { type: predicate.args[0].type, texts: predicate.texts, isExact: true };
   if (testsForNull(predicate, column)) return only(comparedType(column.type), null);
-  if (isColumn(negated(predicate) ?? predicate, column)) return only('boolean', (negated(predicate) ? FALSE : TRUE).text);
+  if (isColumn(negated(predicate) ?? predicate, column))
+    return only('boolean', (negated(predicate) ? FALSE : TRUE).text);
   const comparison = comparisonOf(predicate, column);
   return comparison?.test === '=' ? only(comparison.type, comparison.text) : undefined;
 }
@@ -124,13 +125,14 @@ function tighter(a: KeyLimit | undefined, b: KeyLimit, sign: number): KeyLimit |
 }
 
 function rangeOf(predicates: readonly Expression[], column: Attribute, key: SortKey, usage: Usage) {
-  let [low, high]: (KeyLimit | undefined)[] = [];
+  let low: KeyLimit | undefined;
+  let high: KeyLimit | undefined;
   const before = usage.used.length;
   for (const predicate of predicates) {
     const limits = limitsOf(predicate, column);
     if (!limits) continue;
-    const newLow = limits.low ? tighter(low, limits.low, 1) : low;
-    const newHigh = limits.high ? tighter(high, limits.high, -1) : high;
+    const newLow: KeyLimit | undefined = limits.low ? tighter(low, limits.low, 1) : low;
+    const newHigh: KeyLimit | undefined = limits.high ? tighter(high, limits.high, -1) : high;
     if ((limits.low && !newLow) || (limits.high && !newHigh)) continue;
     [low, high] = [newLow, newHigh];
     usage.note(predicate, limits);

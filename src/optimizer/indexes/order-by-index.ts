@@ -78,7 +78,11 @@ function scanInOrder(scan: LogicalOf<'scan'>, predicates: readonly Expression[],
     const wanted = Math.ceil(access.search.rows * share);
     const isClustered = index.id === scan.table.clusteredBy && turns <= 2;
     const perRow = isClustered ? COST.lookUp : COST.merge * Math.log2(1 + turns) + positions.length * COST.gatherValue;
-    const ordered = { ...scan, access: { ...access, wanted }, ...(direction === 'backward' && { backward: true as const }) };
+    const ordered = {
+      ...scan,
+      access: { ...access, wanted },
+      ...(direction === 'backward' && { backward: true as const }),
+    };
     return { plan: filtered(ordered, predicates), cost: overlap.segments * COST.searchSegment + wanted * perRow };
   });
   return cheapest(ways);

@@ -18,7 +18,11 @@ export const LARGEST_VALUE = 100;
 export const tableSide: (node: Logical) => TableSide | undefined = perNode((node) => {
   if (node.kind === 'scan') {
     if (node.table.indexes.length === 0) return undefined;
-    return { scan: node, predicates: [], values: new Map(node.columns.map((column) => [column.id, reference(column)])) };
+    return {
+      scan: node,
+      predicates: [],
+      values: new Map(node.columns.map((column) => [column.id, reference(column)])),
+    };
   }
   if (node.kind !== 'filter' && node.kind !== 'project') return undefined;
   const input = tableSide(node.input);

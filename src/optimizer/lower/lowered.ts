@@ -1,7 +1,10 @@
 import { columnRef, type Expression, expressionKey, rewrite } from '../../expressions/expression.js';
 import { type Attribute, reference } from '../../plan/attribute.js';
 import { type Branch, type Logical, outputOf } from '../../plan/logical.js';
-import type { PlanNode } from '../../plan/physical.js';
+import type { PlanNode, TableReference } from '../../plan/physical.js';
+import { hasLeafColumn } from '../../storage/partitions/leaf-column.js';
+import { hasRowIds } from '../../storage/row-ids.js';
+import type { Table } from '../../storage/table.js';
 import { estimate } from '../estimate.js';
 
 /** A physical node, and the logical id of each of its columns. */
@@ -15,6 +18,7 @@ export type Observer = (logical: Logical, lowered: Lowered) => void;
 
 /** How the lowering of one kind of node lowers its inputs. */
 export interface Lowerer {
+  readonly observe?: Observer;
   newNodeId(): number;
   /** The result has the `needed` columns, and others only if dropping them would take another node. */
   lower(node: Logical, needed: ReadonlySet<number>): Lowered;
@@ -33,6 +37,14 @@ export function byPosition(expression: Expression, ids: readonly number[]): Expr
 /** Those of a node's columns that are among `ids`, in the node's order. */
 export function references(node: Logical, ids: ReadonlySet<number>): Expression[] {
   return outputOf(node).flatMap((column) => (ids.has(column.id) ? [reference(column)] : []));
+}
+
+export function tableReference(table: Table): TableReference {
+  return {
+    table: table.name,
+    ...(hasRowIds(table) && { rowIds: true }),
+    ...(hasLeafColumn(table) && { leafColumn: true }),
+  };
 }
 
 const SMALL_ROWS = 500_000;

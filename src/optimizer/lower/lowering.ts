@@ -1,13 +1,12 @@
-import { columnsOf, type Expression } from '../../expressions/expression.js';
+import { columnsOf, conjuncts, type Expression, logical } from '../../expressions/expression.js';
 import { idsOf, reference } from '../../plan/attribute.js';
 import { type Logical, type LogicalOf, outputIds, outputOf, type Query } from '../../plan/logical.js';
 import type { Bound, PlanNode } from '../../plan/physical.js';
 import { planTooLarge } from '../../plan/traverse.js';
 import { sortKeysOf } from '../../plan/window.js';
-import { hasLeafColumn } from '../../storage/partitions/leaf-column.js';
-import { hasRowIds } from '../../storage/row-ids.js';
 import { LIMITS } from '../../types/limits.js';
 import { scanBounds } from '../scan-bounds.js';
+import { lowerIndexJoin } from './lower-indexed.js';
 import { lowerJoin } from './lower-join.js';
 import { alignedOn, lowerMergeJoin } from './lower-ordered.js';
 import { lowerWindow } from './lower-window.js';
@@ -19,6 +18,7 @@ import {
   type Lowerer,
   type Observer,
   references,
+  tableReference,
 } from './lowered.js';
 import { Spools } from './spools.js';
 
@@ -28,7 +28,7 @@ function picking(node: PlanNode, positions: readonly number[]): PlanNode | undef
   if (positions.length === node.types.length && positions.every((position, at) => position === at)) return node;
   const types = pick(node.types);
   if ('output' in node) return { ...node, types, output: pick(node.output) };
-  if (node.kind === 'Scan') return { ...node, types, columns: pick(node.columns) };
+  if (node.kind === 'Scan' || node.kind === 'IndexScan') return { ...node, types, columns: pick(node.columns) };
   return node.kind === 'Project' ? { ...node, types, expressions: pick(node.expressions) } : undefined;
 }
 
@@ -37,7 +37,7 @@ class Lowering implements Lowerer {
   readonly spools = new Spools(this);
   private nodes = 0;
 
-  constructor(private readonly observe?: Observer) {}
+  constructor(readonly observe?: Observer) {}
 
   newNodeId(): number {
     if (this.nodes >= LIMITS.planNodes) throw planTooLarge();
@@ -100,6 +100,7 @@ class Lowering implements Lowerer {
       case 'aggregate':
         return this.aggregate(node, needed);
       case 'join':
+        if (node.lookup) return lowerIndexJoin(this, node, node.lookup, needed);
         return node.merges ? lowerMergeJoin(this, node, node.merges, needed) : lowerJoin(this, node, needed);
       case 'window':
         if (node.mustSort && !node.calls.some(({ id }) => needed.has(id)))
@@ -121,28 +122,39 @@ class Lowering implements Lowerer {
   }
 
   private scan(scan: LogicalOf<'scan'>, needed: ReadonlySet<number>, bounds: readonly Bound[]): Lowered {
-    const { table, columns, backward } = scan;
+    const { table, columns, backward, access } = scan;
     const positions = [...columns.keys()].filter((position) => needed.has(columns[position].id));
     const types = positions.map((position) => columns[position].type);
-    const source = {
-      table: table.name,
+    const node = {
+      id: this.newNodeId(),
+      types,
+      inputs: [],
+      ...tableReference(table),
       columns: positions,
       bounds,
       ...(backward && { backward }),
-      ...(hasRowIds(table) && { rowIds: true as const }),
-      ...(hasLeafColumn(table) && { leafColumn: true as const }),
     };
     return {
-      node: { kind: 'Scan', id: this.newNodeId(), types, inputs: [], ...source },
+      node:
+        access?.wanted === undefined
+          ? { kind: 'Scan', ...node, ...(access && { search: access.search }) }
+          : { kind: 'IndexScan', ...node, search: access.search, wanted: access.wanted },
       ids: positions.map((position) => columns[position].id),
     };
   }
 
-  private filter({ input, predicate }: LogicalOf<'filter'>, needed: ReadonlySet<number>): Lowered {
+  private filter({ input, predicate: whole }: LogicalOf<'filter'>, needed: ReadonlySet<number>): Lowered {
+    const access = input.kind === 'scan' ? input.access : undefined;
+    const rest = access && conjuncts(whole).filter((part) => !access.served.includes(part));
+    const predicate = rest ? logical('and', rest) : whole;
     const read = new Set([...needed, ...columnsOf([predicate])]);
+    // An index rules out the segments that its conditions would, but knows nothing of partitions.
     const { node, ids } =
-      input.kind === 'scan' ? this.scan(input, read, scanBounds(predicate, input.columns)) : this.lower(input, read);
+      input.kind === 'scan'
+        ? this.scan(input, read, scanBounds(input.table.partitioning ? whole : predicate, input.columns))
+        : this.lower(input, read);
     this.observe?.(input, { node, ids });
+    if (rest?.length === 0) return { node, ids };
     const output = [...ids.keys()];
     return {
       node: {

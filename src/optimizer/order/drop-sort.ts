@@ -14,6 +14,7 @@ function reversed(node: Logical): Logical | undefined {
 }
 
 function withWindowsSorting(node: Logical): Logical {
+  if (node.kind === 'join' && node.lookup) return { ...node, left: withWindowsSorting(node.left) };
   if (!('input' in node) || node.kind === 'aggregate') return node;
   const input = withWindowsSorting(node.input);
   return node.kind === 'window' && !node.isPresorted ? { ...node, input, mustSort: true } : { ...node, input };

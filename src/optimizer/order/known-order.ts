@@ -50,12 +50,13 @@ function ordersOf(stored: KnownOrder['stored'], descending = false): Order[] {
   return [...stored].map(([id, { longestRun }]) => ({ keys: [{ id, descending }], unique: longestRun === 1 }));
 }
 
-function ofScan({ table, columns, backward }: LogicalOf<'scan'>): KnownOrder {
+function ofScan({ table, columns, backward, access }: LogicalOf<'scan'>): KnownOrder {
+  if (access?.wanted !== undefined) return UNKNOWN;
   const stored = new Map<number, StoredOrder>();
   longestRuns(table).forEach((longestRun, column) => {
     if (longestRun !== undefined) stored.set(columns[column].id, { column, longestRun });
   });
-  return { ...UNKNOWN, orders: ordersOf(stored, backward), ...(!backward && { stored }) };
+  return { ...UNKNOWN, orders: ordersOf(stored, backward), ...(!backward && !access && { stored }) };
 }
 
 /** Of an operator that needs its input as one morsel, or has morsels of its own. */
@@ -118,6 +119,13 @@ function ofMergeJoin(join: LogicalOf<'join'>, { key }: AscendingKey): KnownOrder
   return { ...left, orders, stored: new Map(stored), originals: new Map([...left.originals, ...added]) };
 }
 
+function ofIndexJoin(join: LogicalOf<'join'>): KnownOrder {
+  const left = apartFromScan(knownOrder(join.left));
+  const orders = left.orders.map(({ keys, unique }) => ({ keys, unique: unique && !repeatsLeftRows(join) }));
+  const added = outputOf(join).slice(outputOf(join.left).length);
+  return { ...left, orders, originals: new Map([...left.originals, ...added.map(({ id }) => [id, newId()] as const)]) };
+}
+
 function repeatsLeftRows({ type }: LogicalOf<'join'>): boolean {
   return type === 'inner' || type === 'left';
 }
@@ -144,6 +152,7 @@ const knownOrder: (node: Logical) => KnownOrder = perNode((node) => {
     case 'aggregate':
       return node.streams ? ofStreamAggregate(node, node.streams) : UNKNOWN;
     case 'join':
+      if (node.lookup) return ofIndexJoin(node);
       return node.merges ? ofMergeJoin(node, node.merges) : UNKNOWN;
     default:
       return UNKNOWN;

@@ -27,7 +27,7 @@ function isBetterSifted({ type, left, right }: LogicalOf<'join'>, key: JoinKey):
 /** If both sides ascend in a key, the rows that match a left row lie together, and at a place that only moves forward. */
 export function mergeJoin(node: LogicalOf<'join'>): Logical {
   const { type, left, right, condition } = node;
-  if (type === 'full' || isVolatile(condition) || !isLean(right)) return node;
+  if (node.lookup || type === 'full' || isVolatile(condition) || !isLean(right)) return node;
   const keys = keysOfJoin(node);
   const choices = keys.flatMap(({ sides }, key) => {
     const stored = storedOrderOf(left, sides[0]) && storedOrderOf(right, sides[1]);
