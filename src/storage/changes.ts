@@ -18,6 +18,8 @@ export interface RowsChange {
   readonly deleted?: Readonly<Record<string, RowSet>>;
   /** The table has the same rows as before, in other segments. */
   readonly rearranges?: true;
+  /** With `rearranges`: the live rows of `added` are those of `removed`, in the order in which both are listed. */
+  readonly keepsOrder?: true;
   readonly partitions?: PartitionEdit;
 }
 

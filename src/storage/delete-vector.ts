@@ -54,3 +54,11 @@ export function livePositions(segment: Segment, end = segment.rows): Int32Array 
   }
   return positions.subarray(0, count);
 }
+
+export function positionsIn(rows: RowSet): Int32Array {
+  const bits = decodeRowSet(rows);
+  const positions = new Int32Array(countBits(bits));
+  for (let at = 0, count = 0; count < positions.length; at++)
+    for (let byte = bits[at]; byte !== 0; byte &= byte - 1) positions[count++] = at * 8 + 31 - Math.clz32(byte & -byte);
+  return positions;
+}

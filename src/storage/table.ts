@@ -112,10 +112,15 @@ export function definitionOf(table: Table): TableDefinition {
   return definition;
 }
 
-/** Whether rows written for the one fit the other. A change of rows keeps the objects of the definition. */
+/** For parts of the catalog. They keep their identity from one snapshot to the next, unless a summary is read between. */
+export function isSameRecord(a: unknown, b: unknown): boolean {
+  return a === b || JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Whether rows written for the one fit the other. */
 export function isDefinedAlike(a: TableDefinition | undefined, b: TableDefinition | undefined): boolean {
-  return (['id', 'columns', 'indexes', 'checks', 'clusteredBy', 'partitioning'] as const).every(
-    (key) => a?.[key] === b?.[key],
+  return (['id', 'columns', 'indexes', 'checks', 'clusteredBy', 'partitioning'] as const).every((key) =>
+    isSameRecord(a?.[key], b?.[key]),
   );
 }
 

@@ -5,6 +5,7 @@ import { applyChanges, dependentsOf, relationsOf, requireTable, type Snapshot } 
 import {
   filesOf,
   isDefinedAlike,
+  isSameRecord,
   type Segment,
   type Table,
   type TableColumn,
@@ -14,6 +15,7 @@ import type { View } from '../storage/view.js';
 import { limitError, quoted, sqlError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 import { checkedText } from '../types/text.js';
+import type { Touched } from './commits/table-history.js';
 
 /** SQL cuts a longer name short, so a table or column with one could never be queried. */
 export function checkName(name: string): void {
@@ -30,9 +32,29 @@ export function checkRelation(name: string, columns: readonly TableColumn[]): vo
   if (twice !== undefined) throw sqlError('duplicate_column', `column ${quoted(twice)} specified more than once`);
 }
 
+/** Tells whether a write could have seen any of some rows, which other writes have inserted or deleted. */
+export type Reader = (touched: readonly Touched[]) => Promise<boolean>;
+
+/** One change, and what it takes to make it after other writes have changed the rows of its table. */
+export interface Step {
+  readonly change: Change;
+  /** It removes all rows, whichever they are. */
+  readonly removesAll?: boolean;
+  /** Tells whether segments that came meanwhile have a unique key that the change inserts. */
+  readonly sharesKey?: (arrived: readonly Segment[]) => Promise<boolean>;
+  /** The name of its table, if that is among the draft's `followed`. */
+  readonly follows?: string;
+}
+
 /** The changes of one write before they are committed, and what they assume of the snapshot that they started from. */
 export class Draft {
-  readonly changes: Change[] = [];
+  readonly steps: Step[] = [];
+  /** The tables whose rows other writes may change, as long as no reader could have seen that. */
+  readonly followed = new Map<string, Reader[]>();
+  /** Of all the tables that it has looked up. */
+  readonly tableNames = new Set<string>();
+  /** If set, it alone decides what the changes are on a later snapshot, and gives undefined if they cannot be made. */
+  rebase?: (latest: Snapshot) => readonly Change[] | undefined;
   /** The base with the changes applied. */
   snapshot: Snapshot;
   private readonly assumptions: ((latest: Snapshot) => boolean)[] = [];
@@ -48,15 +70,35 @@ export class Draft {
   /** Looks a table up, and assumes that it is not created, altered or dropped meanwhile; with `rows`, nor written to. */
   table(name: string, depends: 'identity' | 'rows' = 'identity'): Table | undefined {
     const seen = this.base.tables.get(name);
+    this.tableNames.add(name);
     this.assumptions.push(({ tables }) =>
-      depends === 'rows' ? tables.get(name) === seen : isDefinedAlike(tables.get(name), seen),
+      depends === 'rows' ? isSameRecord(tables.get(name), seen) : isDefinedAlike(tables.get(name), seen),
     );
     return this.snapshot.tables.get(name);
   }
 
+  /** Assumes that no row that the reader can see is inserted or deleted meanwhile. Rows may be rearranged. */
+  read(table: Table, reader: Reader = () => Promise.resolve(true)): void {
+    this.follow(table)?.push(reader);
+  }
+
+  /** Gives the table's readers. Other writes' rows cannot be judged for a table that this one has altered. */
+  private follow(table: Table): Reader[] | undefined {
+    const { tables } = this.base;
+    const { name, id } = table;
+    const original =
+      tables.get(name)?.id === id ? tables.get(name) : [...tables.values()].find((each) => each.id === id);
+    if (!original) return undefined;
+    const isUnaltered = original.name === name && isDefinedAlike(original, table);
+    this.table(original.name, isUnaltered ? 'identity' : 'rows');
+    if (!isUnaltered) return undefined;
+    if (!this.followed.has(name)) this.followed.set(name, []);
+    return this.followed.get(name);
+  }
+
   /** Looks a view up, and assumes that it is not created, replaced or dropped meanwhile. */
   view(name: string): View | undefined {
-    this.assumptions.push(({ views }) => views.get(name) === this.base.views.get(name));
+    this.assumptions.push(({ views }) => isSameRecord(views.get(name), this.base.views.get(name)));
     return this.snapshot.views.get(name);
   }
 
@@ -80,7 +122,7 @@ export class Draft {
     const seen = list(this.base);
     this.assumptions.push((latest) => {
       const found = list(latest);
-      return found.length === seen.length && found.every((item, at) => item === seen[at]);
+      return found.length === seen.length && found.every((item, at) => isSameRecord(item, seen[at]));
     });
   }
 
@@ -89,14 +131,30 @@ export class Draft {
     this.assumptions.push(holds);
   }
 
-  /** Whether making the changes on `latest` is the same as having started there. */
+  /** Whether all that it assumes, apart from the rows of `followed` tables, is true of `latest`. */
   holdsOn(latest: Snapshot): boolean {
     return this.assumptions.every((holds) => holds(latest));
   }
 
-  apply(change: Change): void {
-    this.changes.push(change);
-    this.snapshot = { ...applyChanges(this.snapshot, [change]), uncommitted: [...this.changes] };
+  get changes(): Change[] {
+    return this.steps.map(({ change }) => change);
+  }
+
+  /** Of the tables and views that it changes. */
+  get changedNames(): string[] {
+    return this.changes.flatMap((change) => ('name' in change ? change.name : []));
+  }
+
+  apply(change: Change, terms: Pick<Step, 'removesAll' | 'sharesKey'> = {}): void {
+    const meetsOthers = change.kind === 'rows' && (change.deleted ?? terms.sharesKey ?? terms.removesAll);
+    const follows = meetsOthers && this.follow(requireTable(this.snapshot, change.name)) ? change.name : undefined;
+    const last = this.steps.at(-1)?.change;
+    // A statement takes its numbers batch by batch.
+    if (change.kind === 'count' && last?.kind === 'count' && last.name === change.name)
+      this.steps[this.steps.length - 1] = { change: { ...last, counters: { ...last.counters, ...change.counters } } };
+    else this.steps.push({ change, ...terms, follows });
+    const uncommitted = [...(this.base.uncommitted ?? []), ...this.changes];
+    this.snapshot = { ...applyChanges(this.snapshot, [change]), uncommitted };
   }
 
   /** Makes an empty table. */

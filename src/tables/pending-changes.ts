@@ -54,7 +54,7 @@ export class PendingChanges {
 
   /** Deletes those of them that have any of the keys, whose columns are the index's. Returns how many there were. */
   async deleteKeys(keys: Batch, index = this.primaryKey()): Promise<number> {
-    this.draft.table(this.table.name, 'rows');
+    this.draft.read(this.table);
     const { rowIds } = await findRows(this.environment.runtime, this.table, index, keys);
     return this.delete(rowIds).length;
   }
@@ -91,9 +91,16 @@ export class PendingChanges {
       const key = (await search.repeatedKey({ ...table, segments: added })) ?? (await search.sharedKey(kept, added));
       if (key) throw uniqueViolation(table, index, key);
     }
-    if (this.deletesAll || checked.length > 0) draft.table(table.name, 'rows');
-    if (removes || added.length > 0) draft.apply({ ...removal, added });
+    const sharesKey = checked.length > 0 ? (arrived: readonly Segment[]) => this.shareKey(added, arrived) : undefined;
+    if (removes || added.length > 0) draft.apply({ ...removal, added }, { removesAll: this.deletesAll, sharesKey });
     return rowCount({ segments: added });
+  }
+
+  private async shareKey(a: readonly Segment[], b: readonly Segment[]): Promise<boolean> {
+    const [fewer, more] = rowCount({ segments: a }) < rowCount({ segments: b }) ? [a, b] : [b, a];
+    for (const index of this.checked)
+      if (await this.search(index).sharedKey({ ...this.table, segments: more }, fewer)) return true;
+    return false;
   }
 
   private primaryKey(): Index {

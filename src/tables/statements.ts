@@ -2,9 +2,11 @@ import { createHash } from 'node:crypto';
 import { Binding, type Parameter, presentCircumstances, type Reads } from '../sql/binding.js';
 import { parseStatements } from '../sql/parse.js';
 import { bindWrite, type Write } from '../sql/statements/bind-write.js';
+import { requireTable } from '../storage/snapshot.js';
 import { sqlError } from '../types/errors.js';
 import { runRowChange } from './change-rows.js';
 import type { Committed } from './committer.js';
+import { readersOf } from './commits/reads.js';
 import { restartCounters } from './counters.js';
 import { runDefinition } from './definitions.js';
 import type { Draft } from './draft.js';
@@ -22,11 +24,11 @@ async function execute(
     case 'INSERT':
     case 'UPDATE':
     case 'DELETE':
-      if (write.effects.deleted !== undefined || write.effects.conflicts) draft.table(write.table.name, 'rows');
       if (write.returning) return returned.of(write.returning, (add) => runRowChange(environment, draft, write, add));
       return { row_count: await runRowChange(environment, draft, write) };
     case 'TRUNCATE TABLE':
       for (const table of write.tables) {
+        draft.table(table.name);
         const pending = new PendingChanges(environment, draft, table);
         pending.deleteAll();
         await pending.apply();
@@ -38,10 +40,15 @@ async function execute(
   }
 }
 
-/** These come from the binder, because a plan can rely on a table's statistics without scanning it. */
-function assumeUnchanged(draft: Draft, { names, catalog }: Reads, depends: 'identity' | 'rows'): void {
-  for (const name of names) if (!draft.view(name)) draft.table(name, depends);
-  if (catalog && depends === 'rows') draft.assumeSameCatalog();
+function assumeUnchanged({ runtime }: WriteEnvironment, draft: Draft, write: Write, { names, catalog }: Reads): void {
+  const tables = [...names].filter((name) => !draft.view(name)).map((name) => requireTable(draft.snapshot, name));
+  for (const { name } of tables) draft.table(name);
+  if (write.command === 'CREATE VIEW') return;
+  if (catalog) draft.assumeSameCatalog();
+  const change = 'effects' in write ? write : undefined;
+  if (change && (change.effects.deleted !== undefined || change.effects.conflicts)) tables.push(change.table);
+  const readerOf = change && readersOf(runtime, change.query.plan);
+  for (const table of new Set(tables)) draft.read(table, readerOf?.(table));
 }
 
 /** Runs the statements of an SQL text as one commit. Each sees the changes of those before it. */
@@ -65,12 +72,13 @@ export function runStatements(
       for (const statement of statements) {
         binding.snapshot = draft.snapshot;
         const write = bindWrite(binding, statement);
-        assumeUnchanged(draft, binding.reads, write.command === 'CREATE VIEW' ? 'identity' : 'rows');
+        assumeUnchanged(environment, draft, write, binding.reads);
         results.push({ command: write.command, ...(await execute(environment, draft, write, returned)) });
       }
       binding.checkParametersUsed();
       return { results };
     },
     idempotencyKey === undefined ? undefined : { key: idempotencyKey, fingerprint: fingerprint() },
+    { isRepeatable: true },
   );
 }
