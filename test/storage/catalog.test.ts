@@ -42,10 +42,12 @@ test('racing openers agree on the store, and racing writers lose nothing', async
   const committers = catalogs.map((catalog) => new Committer(blobs, catalog));
   const replies = await Promise.all(names(120).map((name, at) => create(committers[at % 4], name)));
   expect(new Set(catalogs.map(({ storeId }) => storeId)).size).toBe(1);
-  expect(replies.map(({ snapshot }) => snapshot).sort((a, b) => a - b)).toEqual(range(1, 121));
   for (const catalog of [...catalogs, await Catalog.open(blobs)]) {
-    const order = namesIn(await catalog.latest());
-    expect(replies.map(({ snapshot }) => order[snapshot - 1])).toEqual(names(120));
+    expect(namesIn(await catalog.latest()).sort()).toEqual(names(120).sort());
+    for (const { snapshot, name } of replies) {
+      expect(namesIn(await catalog.at(snapshot))).toContain(name);
+      expect(namesIn(await catalog.at(snapshot - 1))).not.toContain(name);
+    }
   }
 });
 

@@ -20,7 +20,7 @@ import { Cache } from '../../src/storage/cache.js';
 import { Catalog } from '../../src/storage/catalog.js';
 import type { Snapshot } from '../../src/storage/snapshot.js';
 import { Committer } from '../../src/tables/committer.js';
-import { SEGMENT_ROWS } from '../../src/tables/environment.js';
+import { SEGMENT_ROWS, type WriteEnvironment } from '../../src/tables/environment.js';
 import { runStatements } from '../../src/tables/statements.js';
 import { whole } from '../../src/types/decimal.js';
 import { type TypeName, TYPES } from '../../src/types/sql-type.js';
@@ -104,17 +104,22 @@ export class Engine {
     return new Engine(folder, blobs, await Catalog.open(blobs));
   }
 
-  /** A snapshot with only the tables that the statements make. Earlier snapshots stay readable. */
-  async load(sql: string, segmentRows = SEGMENT_ROWS): Promise<Snapshot> {
+  /** What a process of its own would write with. */
+  writer(segmentRows = SEGMENT_ROWS, budgets = BUDGETS): WriteEnvironment {
     const { blobs, catalog } = this;
     const runtime = { blobs, catalog, cache: new Cache(CACHE_BYTES), allowance: ALLOWANCE };
-    const environment = { runtime, committer: new Committer(blobs, catalog), budgets: BUDGETS, segmentRows };
+    return { runtime, committer: new Committer(blobs, catalog), budgets, segmentRows };
+  }
+
+  /** A snapshot with only the tables that the statements make. Earlier snapshots stay readable. */
+  async load(sql: string, segmentRows = SEGMENT_ROWS): Promise<Snapshot> {
+    const { catalog } = this;
     const { tables, views } = await catalog.latest();
     const drops = [
       ...[...views.keys()].map((name) => `DROP VIEW IF EXISTS "${name}" CASCADE;`),
       ...[...tables.keys()].map((name) => `DROP TABLE "${name}";`),
     ];
-    await runStatements(environment, drops.join('') + sql, []);
+    await runStatements(this.writer(segmentRows), drops.join('') + sql, []);
     return catalog.latest();
   }
 

@@ -43,19 +43,28 @@ export async function startOracle() {
   const server = await startPostgres({ jit: 'off' });
   const client = new pg.Client({ connectionString: server.url, types: AS_TEXT });
   await client.connect();
+  const run = async (text: string, params: readonly Parameter[]): Promise<{ answer: Answer; count?: number }> => {
+    try {
+      const { fields, rows, rowCount } = await client.query({ text, values: [...params], rowMode: 'array' });
+      const columns = fields.map(({ name, dataTypeID }) => ({ name, type: TYPE_NAMES[dataTypeID] }));
+      return { answer: { columns, rows }, count: rowCount ?? 0 };
+    } catch (error) {
+      if (error instanceof pg.DatabaseError) return { answer: { sqlstate: error.code } };
+      throw error;
+    }
+  };
   return {
     /** Replaces all tables by those that the statements make. */
     async load(sql: string): Promise<void> {
       await client.query(`DROP SCHEMA public CASCADE; CREATE SCHEMA public; ${sql}`);
     },
     async answer(text: string, params: readonly Parameter[] = []): Promise<Answer> {
-      try {
-        const { fields, rows } = await client.query({ text, values: [...params], rowMode: 'array' });
-        return { columns: fields.map(({ name, dataTypeID }) => ({ name, type: TYPE_NAMES[dataTypeID] })), rows };
-      } catch (error) {
-        if (error instanceof pg.DatabaseError) return { sqlstate: error.code };
-        throw error;
-      }
+      return (await run(text, params)).answer;
+    },
+    /** For one statement that changes rows: how many, and what it returns. */
+    async change(text: string): Promise<Answer & { count?: number }> {
+      const { answer, count } = await run(text, []);
+      return { ...(answer.columns?.length !== 0 && answer), count };
     },
     async stop(): Promise<void> {
       await client.end();
