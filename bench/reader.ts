@@ -14,6 +14,43 @@ export async function closeConnections(): Promise<void> {
   await Promise.all([...pools.values()].map((pool) => pool.destroy()));
 }
 
+/** Receives a whole reply without parsing it, so that the client takes little of the machine. */
+export function get(url: string, path: string, onHeaders?: (headers: Buffer[]) => void): Promise<Buffer[]> {
+  const chunks: Buffer[] = [];
+  let status = 0;
+  return new Promise((resolve, reject) => {
+    poolFor(url).dispatch(
+      { method: 'GET', path },
+      {
+        onConnect: () => undefined,
+        onHeaders: (code, headers) => {
+          status = code;
+          onHeaders?.(headers);
+          return true;
+        },
+        onData: (chunk) => chunks.push(chunk) > 0,
+        onComplete: () =>
+          status === 200 ? resolve(chunks) : reject(new Error(`${url}: ${status} ${chunks.join('')}`)),
+        onError: reject,
+      },
+    );
+  });
+}
+
+/** A page's rows, with numbers and times in one spelling for all systems. */
+export function rowsOf(reply: readonly Buffer[]): string[][] {
+  const { data } = JSON.parse(Buffer.concat(reply).toString()) as {
+    data: Record<string, string | number>[];
+  };
+  const spell = ([name, value]: [string, string | number]) =>
+    name === 'amount'
+      ? Number(value).toFixed(2)
+      : name === 'ordered_at'
+        ? String(value).replace(' ', 'T')
+        : String(value);
+  return data.map((row) => Object.entries(row).map(spell));
+}
+
 /** A client that pages one query. Each page goes to the other process, unless the system pins its readers. */
 export class Reader {
   token: string | undefined;
@@ -55,18 +92,8 @@ export class Reader {
     });
   }
 
-  /** The next page's rows, with numbers and times in one spelling for all systems. */
   async nextRows(): Promise<string[][]> {
-    const { data } = JSON.parse(Buffer.concat(await this.next()).toString()) as {
-      data: Record<string, string | number>[];
-    };
-    const spell = ([name, value]: [string, string | number]) =>
-      name === 'amount'
-        ? Number(value).toFixed(2)
-        : name === 'ordered_at'
-          ? String(value).replace(' ', 'T')
-          : String(value);
-    return data.map((row) => Object.entries(row).map(spell));
+    return rowsOf(await this.next());
   }
 
   /** Mean milliseconds a page. */
@@ -78,6 +105,6 @@ export class Reader {
 
   async close(): Promise<void> {
     if (this.token === undefined) return;
-    await (await this.pool.request({ method: 'DELETE', path: this.system.closePath(this.token) })).body.dump();
+    await (await poolFor(this.url).request({ method: 'DELETE', path: this.system.closePath(this.token) })).body.dump();
   }
 }

@@ -4,7 +4,7 @@ import { join, JOIN_ORDER, SCAN } from '../dataset.js';
 import { keysetPage, keysetSql, type Peer } from './peer.js';
 
 /** Values stay the text that PostgreSQL sent, which is the least work for Node. */
-function createPool(url: string): pg.Pool {
+export function createPool(url: string): pg.Pool {
   return new pg.Pool({
     connectionString: url,
     max: 16,

@@ -95,7 +95,8 @@ export class IndexedWriter {
 
   private insert(table: string, most: number): string {
     // Ids come out of order, so that the segments overlap in the primary key too.
-    const row = () => `(${(++this.lastId * (this.oneIn(5) ? -1 : 1)).toString()}, ${COLUMNS.map((c) => this.stored(c)).join()})`;
+    const row = () =>
+      `(${(++this.lastId * (this.oneIn(5) ? -1 : 1)).toString()}, ${COLUMNS.map((c) => this.stored(c)).join()})`;
     return `INSERT INTO ${table} VALUES ${this.list(1, most, row).join()};`;
   }
 
