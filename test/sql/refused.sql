@@ -20,7 +20,7 @@ SELECT array_agg(sizes) FROM gadgets WHERE id = 2;
 SELECT 'a' LIKE ANY (tags) FROM gadgets WHERE id = 2;
 SELECT jsonb_agg(DISTINCT o) FROM orders o;
 SELECT jsonb_path_query('[1]', '$[0]');
-SELECT gen_random_uuid();
+SELECT clock_timestamp();
 SELECT 'aa' ~ '(a)\1';
 SELECT 'ab' ~ 'a(?=b)';
 SELECT regexp_like('a', 'a', 'b');

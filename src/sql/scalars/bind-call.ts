@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import type * as pg from 'libpg-query';
 import { type Expression, literal, logical, TRUE } from '../../expressions/expression.js';
 import { aggregateOverloads, scalarOverloads, setOverloads } from '../../functions/registry.js';
+import { UUID_FROM } from '../../functions/system.js';
 import { sqlError, unsupported } from '../../types/errors.js';
 import { addAggregate, type BoundAggregate, countDistinctRows } from '../aggregates/aggregate-calls.js';
 import { Aggregation } from '../aggregates/aggregation.js';
@@ -124,8 +126,10 @@ function bindScalar(binder: Binder, name: string, args: readonly Expression[]): 
   const { binding } = surroundings;
   if (args.length === 0 && /^(now|(transaction|statement)_timestamp)$/.test(name))
     return literal(binding.circumstances.now, 'timestamptz');
-  if (args.length === 0 && name === 'random')
-    return { kind: 'random', type: 'double precision', seed: binding.newSeed() };
+  const random = (): Expression => ({ kind: 'random', type: 'double precision', seed: binding.newSeed() });
+  if (args.length === 0 && name === 'random') return random();
+  if (args.length === 0 && (name === 'gen_random_uuid' || name === 'uuidv4'))
+    return callFunction(UUID_FROM, [literal(randomUUID(), 'text'), random(), random()]);
   if (args.length === 1 && name === 'pg_typeof') return typeOf(args[0]);
   if (args.length === 1 && name === 'age') {
     const today = coerce(literal(binding.circumstances.now, 'timestamptz'), 'date', 'explicit');

@@ -10,7 +10,7 @@ function anyOf(list: string): RegExp {
 const FUNCTIONS = anyOf(`
   pg_* has_*_privilege txid_* lo_* current_(database|query|schemas?|setting) set_config version format_type
   (col|obj|shobj)_description (next|curr|set|last)val clock_timestamp timeofday date_(add|subtract) timetz
-  random random_normal setseed array_(sample|shuffle) gen_random_uuid uuidv[47] uuid_extract_*
+  random random_normal setseed array_(sample|shuffle) uuidv7 uuid_extract_*
   jsonb_path_* jsonb_set_lax jsonb?_(populate|to)_record* xml* xpath* *_to_xml* enum_(first|last|range)
   *to_tsvector *to_tsquery ts_* setweight strip numnode
   (int[48]|num|ts|tstz|date|)(multi)?range range_* (lower|upper)_in[cf] isempty

@@ -11,6 +11,7 @@ import { constantChunk } from '../../storage/segment-writer.js';
 import { requireTable, type Snapshot } from '../../storage/snapshot.js';
 import { definitionOf, type TableDefinition } from '../../storage/table.js';
 import { quoted, sqlError, unsupported } from '../../types/errors.js';
+import { describeType } from '../../types/sql-type.js';
 import { defaultValues } from '../default-values.js';
 import type { Draft } from '../draft.js';
 import type { WriteEnvironment } from '../environment.js';
@@ -33,7 +34,7 @@ export interface Altering {
   readonly start: Snapshot;
 }
 
-/** Rows that no longer come from the table's file must not be replaced by those of a newer one. */
+/** A table that is no longer as its file made it must not be replaced from a newer file. */
 export function edited(table: TableDefinition): TableDefinition {
   return { ...table, source: table.source && { ...table.source, edited: true } };
 }
@@ -151,7 +152,9 @@ export async function setTypes(
   const conversions = new Map<string, Expression>();
   let definition = edited(definitionOf(requireTable(draft.snapshot, name)));
   for (const action of actions) {
-    if (conversions.has(action.column)) throw unsupported(`changing the type of column ${quoted(action.column)} twice`);
+    const typeIn = (table: TableDefinition) => describeType(table.columns[columnPosition(table, action.column)].type);
+    if (typeIn(definition) !== typeIn(old))
+      throw unsupported(`changing the type of column ${quoted(action.column)} twice`);
     conversions.set(action.column, conversion(binding, old, action));
     definition = withType(altering, definition, action);
   }

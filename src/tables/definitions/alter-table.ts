@@ -5,7 +5,7 @@ import { definitionOf, type TableColumn, type TableDefinition } from '../../stor
 import { quoted, sqlError } from '../../types/errors.js';
 import type { Draft } from '../draft.js';
 import type { WriteEnvironment } from '../environment.js';
-import { addColumn, type Altering, dropColumn, setTypes } from './alter-columns.js';
+import { addColumn, type Altering, dropColumn, edited, setTypes } from './alter-columns.js';
 import { withIdentity } from './alter-counters.js';
 import { clusteredOn } from './cluster.js';
 import { withColumnChanged, withConstraints } from './elements.js';
@@ -81,7 +81,7 @@ export async function alterTable(environment: WriteEnvironment, draft: Draft, st
   const table = () => definitionOf(requireTable(draft.snapshot, name));
   const ofKind = <Kind extends Action['kind']>(...kinds: Kind[]) =>
     actions.filter((action): action is ActionOf<Kind> => kinds.includes(action.kind as Kind));
-  const apply = (action: Redefinition) => redefine(environment, draft, redefined(altering, table(), action));
+  const apply = (action: Redefinition) => redefine(environment, draft, edited(redefined(altering, table(), action)));
 
   for (const action of ofKind('drop column', 'drop constraint', 'drop default', 'drop not null', 'drop identity')) {
     if (action.kind === 'drop column') dropColumn(altering, table(), action);
