@@ -62,33 +62,17 @@ export class Reader {
     private turn = 0,
   ) {}
 
-  private get pool(): Pool {
+  private get url(): string {
     const { servers, pinned } = this.system;
-    return poolFor(servers[(pinned ? this.turn : this.turn++) % servers.length].url);
+    return servers[(pinned ? this.turn : this.turn++) % servers.length].url;
   }
 
-  /** Receives the whole page without parsing it, so that the client takes little of the machine. After the last it starts again. */
+  /** After the last page it starts again. */
   next(): Promise<Buffer[]> {
-    const path = this.system.pagePath(this.query, this.limit, this.token);
-    const chunks: Buffer[] = [];
-    let status = 0;
-    return new Promise((resolve, reject) => {
-      this.pool.dispatch(
-        { method: 'GET', path },
-        {
-          onConnect: () => undefined,
-          onHeaders: (code, headers) => {
-            const texts = headers.map(String);
-            const at = texts.findIndex((text) => text.toLowerCase() === this.system.tokenHeader);
-            [status, this.token] = [code, at < 0 ? undefined : texts[at + 1]];
-            return true;
-          },
-          onData: (chunk) => chunks.push(chunk) > 0,
-          onComplete: () =>
-            status === 200 ? resolve(chunks) : reject(new Error(`${this.system.name}: ${status} ${chunks.join('')}`)),
-          onError: reject,
-        },
-      );
+    return get(this.url, this.system.pagePath(this.query, this.limit, this.token), (headers) => {
+      const texts = headers.map(String);
+      const at = texts.findIndex((text) => text.toLowerCase() === this.system.tokenHeader);
+      this.token = at < 0 ? undefined : texts[at + 1];
     });
   }
 
