@@ -147,7 +147,7 @@ paths:
   /v1/statements:
     post:
       operationId: runStatements
-      summary: Run CREATE, DROP and INSERT statements as one commit
+      summary: Run statements that define tables or change rows, as one commit
       parameters:
         - $ref: '#/components/parameters/Idempotency-Key'
       requestBody:
@@ -816,6 +816,8 @@ components:
       properties:
         sql: { type: string }
         params: { $ref: '#/components/schemas/Parameters' }
+        shape: { $ref: '#/components/parameters/shape/schema' }
+        bigints: { $ref: '#/components/parameters/bigints/schema' }
     StatementResults:
       type: object
       additionalProperties: false
@@ -831,6 +833,10 @@ components:
             properties:
               command: { type: string, examples: [INSERT, UPDATE, CREATE TABLE, CREATE TABLE AS, ALTER TABLE] }
               row_count: { $ref: '#/components/schemas/Count' }
+              columns: { $ref: '#/components/schemas/Columns' }
+              data:
+                description: The rows of RETURNING, as in a page. One request may return 4 MB.
+                $ref: '#/components/schemas/Page/properties/data'
     Load:
       type: object
       additionalProperties: false

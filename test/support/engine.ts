@@ -94,7 +94,7 @@ export class Engine {
   private readonly pools = new Map<number, ReturnType<typeof startWorkerThreads>>();
 
   private constructor(
-    private readonly folder: string,
+    readonly folder: string,
     private readonly blobs: DiskBlobStore,
     private readonly catalog: Catalog,
   ) {}
