@@ -103,8 +103,9 @@ export async function readRows(
   segment: Segment,
   positions: readonly number[],
   rows?: Int32Array,
+  keep = true,
 ): Promise<Batch> {
-  const columns = await all(positions.map((position) => readColumn(blobs, cache, segment, position, true)));
+  const columns = await all(positions.map((position) => readColumn(blobs, cache, segment, position, keep)));
   const stored = batchOf(columns, segment.rows);
   return rows ? gatherBatch(stored, rows) : stored;
 }

@@ -1,5 +1,6 @@
 import { quoted, sqlError } from '../types/errors.js';
 import { alterTable, type Change, changeRows } from './changes.js';
+import { findPartition, partitionAsTable } from './partitions/relations.js';
 import type { Table } from './table.js';
 import type { View } from './view.js';
 
@@ -24,8 +25,16 @@ export function dependentsOf({ views }: Snapshot, name: string): View[] {
   return [...views.values()].filter(({ sources }) => sources.some((source) => source.name === name));
 }
 
-export function requireTable({ tables, views }: Snapshot, name: string): Table {
-  const table = tables.get(name);
+/** A table, or a partition as one. */
+export function findTable(snapshot: Snapshot, name: string): Table | undefined {
+  const table = snapshot.tables.get(name);
+  const partition = table ? undefined : findPartition(snapshot, name);
+  return partition ? partitionAsTable(partition) : table;
+}
+
+export function requireTable(snapshot: Snapshot, name: string): Table {
+  const { tables, views } = snapshot;
+  const table = findTable(snapshot, name);
   if (table) return table;
   const alike = [...tables.keys(), ...views.keys()].find((other) => other.toLowerCase() === name.toLowerCase());
   throw sqlError('undefined_table', `relation ${quoted(name)} does not exist`, {

@@ -100,6 +100,8 @@ export interface TableDefinition {
 }
 
 export interface Table extends TableDefinition {
+  /** Set where this stands for one partition, to the name of its table. Never stored. */
+  readonly partitionOf?: string;
   readonly segments: readonly Segment[];
   /** The next number of each counter that has left its start, by its id. */
   readonly counters?: Readonly<Record<string, string>>;

@@ -5,9 +5,8 @@ import type { Index, KeyFile } from '../storage/indexes/definition.js';
 import { buildKeyFile } from '../storage/indexes/key-files.js';
 import type { IndexedTable } from '../storage/indexes/keys.js';
 import type { Segment, Table } from '../storage/table.js';
-import { DogearError } from '../types/errors.js';
 import type { Draft } from './draft.js';
-import type { WriteEnvironment } from './environment.js';
+import { givenUp, type WriteEnvironment } from './environment.js';
 
 export interface KeyFileMessage {
   readonly kind: 'key-file';
@@ -38,7 +37,7 @@ export async function buildKeyFiles(
   const waiting = segments.toReversed();
   const work = async () => {
     for (let segment; (segment = waiting.pop());) {
-      if (mustStop?.()) throw new DogearError('too_busy', 'the write was given up; nothing was written');
+      if (mustStop?.()) throw givenUp();
       const message: KeyFileMessage = { kind: 'key-file', table: { columns }, index, segment };
       const { value } = await (scheduler && segment.rows > LIGHT_ROWS
         ? scheduler.run<KeyFile>(message, 'query')

@@ -9,14 +9,16 @@ export function setNextNumber(draft: Draft, name: string, { id }: Counter, next:
   draft.apply({ kind: 'count', name, counters: { [id]: String(next) } });
 }
 
-export function restartCounters(draft: Draft, { name, columns }: Table): void {
+export function restartCounters(draft: Draft, { name, columns, partitionOf }: Table): void {
+  if (partitionOf !== undefined) return;
   for (const { counter } of columns) if (counter) setNextNumber(draft, name, counter, counter.start);
 }
 
 /** The next numbers of a serial or identity column. They are taken by the commit, so a write that fails takes none. */
-export function takeNumbers(draft: Draft, name: string, { counter, type }: TableColumn, count: number): Column {
+export function takeNumbers(draft: Draft, table: string, { counter, type }: TableColumn, count: number): Column {
   if (!counter) throw new Error('the column has no counter');
   if (count === 0) return columnOf(type.name, []);
+  const name = requireTable(draft.snapshot, table).partitionOf ?? table;
   draft.assumeSame(({ tables }) => [tables.get(name)?.id, tables.get(name)?.counters?.[counter.id]]);
   const [first, step] = [nextNumber(requireTable(draft.snapshot, name), counter), BigInt(counter.increment)];
   const last = first + step * BigInt(count - 1);

@@ -9,6 +9,8 @@ import { rename } from './definitions/rename.js';
 import { createView } from './definitions/views.js';
 import type { Draft } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
+import { dropTables } from './partitions/drop-partitions.js';
+import { runPartitionStatement } from './partitions/partition-statements.js';
 
 /** Returns the number of rows written. */
 export async function runDefinition(
@@ -16,6 +18,10 @@ export async function runDefinition(
   draft: Draft,
   definition: Definition,
 ): Promise<number> {
+  if ('owner' in definition) {
+    await runPartitionStatement(environment, draft, definition);
+    return 0;
+  }
   if ('to' in definition) {
     rename(draft, definition);
     return 0;
@@ -40,6 +46,8 @@ export async function runDefinition(
       await cluster(environment, draft, definition);
       break;
     case 'DROP TABLE':
+      await dropTables(environment, draft, definition);
+      break;
     case 'DROP VIEW':
     case 'DROP INDEX':
       drop(draft, definition);

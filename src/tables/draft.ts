@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { BlobStore } from '../storage/blob-store.js';
 import type { Change } from '../storage/changes.js';
-import { applyChanges, dependentsOf, relationsOf, requireTable, type Snapshot } from '../storage/snapshot.js';
+import {
+  applyChanges,
+  dependentsOf,
+  findTable,
+  relationsOf,
+  requireTable,
+  type Snapshot,
+} from '../storage/snapshot.js';
 import {
   filesOf,
   isDefinedAlike,
@@ -67,14 +74,19 @@ export class Draft {
     this.snapshot = base;
   }
 
-  /** Looks a table up, and assumes that it is not created, altered or dropped meanwhile; with `rows`, nor written to. */
-  table(name: string, depends: 'identity' | 'rows' = 'identity'): Table | undefined {
+  /**
+   * Looks a table or partition up, and assumes that the table is not created, altered or dropped meanwhile; with `rows`,
+   * nor written to.
+   */
+  table(wanted: string, depends: 'identity' | 'rows' = 'identity'): Table | undefined {
+    const found = findTable(this.snapshot, wanted);
+    const name = found?.partitionOf ?? wanted;
     const seen = this.base.tables.get(name);
     this.tableNames.add(name);
     this.assumptions.push(({ tables }) =>
       depends === 'rows' ? isSameRecord(tables.get(name), seen) : isDefinedAlike(tables.get(name), seen),
     );
-    return this.snapshot.tables.get(name);
+    return found;
   }
 
   /** Assumes that no row that the reader can see is inserted or deleted meanwhile. Rows may be rearranged. */

@@ -1,6 +1,7 @@
 import { changeRows, type RowsChange } from '../storage/changes.js';
 import type { Index } from '../storage/indexes/definition.js';
 import { findRows } from '../storage/indexes/find-rows.js';
+import { requireTable } from '../storage/snapshot.js';
 import { rowCount, type Segment, type Table } from '../storage/table.js';
 import { quoted, sqlError } from '../types/errors.js';
 import type { Batch } from '../vector/batch.js';
@@ -11,6 +12,8 @@ import { Insertions } from './insertions.js';
 import { describeKey, uniqueViolation } from './keys/check-keys.js';
 import { KeySearch } from './keys/key-search.js';
 import { overlapOf } from './keys/overlaps.js';
+import { carryOver } from './partitions/followers.js';
+import { placeSegments } from './partitions/place-segments.js';
 
 /** The inserts and deletes of one statement or load in one table, which reach the draft together. */
 export class PendingChanges {
@@ -75,24 +78,32 @@ export class PendingChanges {
 
   /** Enforces the keys, on the outcome and not row by row. Returns how many rows were inserted. */
   async apply(): Promise<number> {
-    const { table, draft } = this;
+    const { draft } = this;
     const added = await this.replaceOlderRows(await this.newSegments());
+    // Keys are unique across all partitions, also where the rows go into one by its name.
+    const { partitionOf, segments } = this.table;
+    const table = this.table.partitioning ? requireTable(draft.snapshot, partitionOf ?? this.table.name) : this.table;
     const removal: RowsChange = {
       kind: 'rows',
       name: table.name,
-      removed: this.deletesAll ? table.segments.map(({ id }) => id) : undefined,
+      removed: this.deletesAll ? segments.map(({ id }) => id) : undefined,
       deleted: this.deletions.isEmpty ? undefined : this.deletions.rowSets(),
     };
     const removes = this.deletesAll || !this.deletions.isEmpty;
     const checked = added.length > 0 ? this.checked : [];
     const kept = removes && checked.length > 0 ? changeRows(table, removal) : table;
-    for (const index of checked.filter((each) => each !== this.upserts?.index)) {
+    for (const index of checked.filter((each) => each !== this.upserts?.index || partitionOf)) {
       const search = this.search(index);
       const key = (await search.repeatedKey({ ...table, segments: added })) ?? (await search.sharedKey(kept, added));
       if (key) throw uniqueViolation(table, index, key);
     }
     const sharesKey = checked.length > 0 ? (arrived: readonly Segment[]) => this.shareKey(added, arrived) : undefined;
-    if (removes || added.length > 0) draft.apply({ ...removal, added }, { removesAll: this.deletesAll, sharesKey });
+    // Which rows go matters if they are those of one partition, or if other tables follow them.
+    const removesAll = this.deletesAll && !table.partitioning;
+    if (this.deletesAll && !removesAll) draft.table(table.name, 'rows');
+    if (removes || added.length > 0) draft.apply({ ...removal, added }, { removesAll, sharesKey });
+    const orphans = this.deletesAll || added.length === 0 ? 'as declared' : 'refuse';
+    await carryOver(this.environment, draft, table, { ...removal, added }, orphans);
     return rowCount({ segments: added });
   }
 
@@ -115,8 +126,8 @@ export class PendingChanges {
     return new KeySearch(this.environment, this.draft.base.number, index);
   }
 
-  private newSegments(): Promise<Segment[]> {
-    return this.insertions.take();
+  private async newSegments(): Promise<Segment[]> {
+    return placeSegments(this.environment, this.draft, this.table, await this.insertions.take());
   }
 
   /** Carries out an upsert, and returns the segments to add. */

@@ -4,10 +4,9 @@ import { planQuery } from '../optimizer/optimize.js';
 import type { Query } from '../plan/logical.js';
 import { Deadline } from '../runtime/deadline.js';
 import { Execution } from '../runtime/execution.js';
-import { DogearError } from '../types/errors.js';
 import type { Batch } from '../vector/batch.js';
 import type { Draft } from './draft.js';
-import { STAGING_FOLDER, type WriteEnvironment } from './environment.js';
+import { givenUp, STAGING_FOLDER, type WriteEnvironment } from './environment.js';
 
 /** The rows of a query on the draft's snapshot, as that is when the first is asked for. */
 export async function* queryRows(
@@ -22,7 +21,7 @@ export async function* queryRows(
   try {
     for (;;) {
       const step = await execution.pull(deadline);
-      if (step.kind === 'paused') throw new DogearError('too_busy', 'the write was given up; nothing was written');
+      if (step.kind === 'paused') throw givenUp();
       if (step.kind === 'done') return;
       execution.root.take(step.length);
       yield step;

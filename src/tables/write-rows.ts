@@ -1,6 +1,7 @@
 import type { ThreadResources } from '../runtime/task.js';
 import { withKeyFiles } from '../storage/indexes/key-files.js';
 import { clustered } from '../storage/indexes/keys.js';
+import { divideRows } from '../storage/partitions/divide.js';
 import { writeSegment } from '../storage/segment-writer.js';
 import type { Segment, TableDefinition } from '../storage/table.js';
 import { quoted, sqlError } from '../types/errors.js';
@@ -21,7 +22,10 @@ export async function checkConstraints(table: TableDefinition, rows: Batch): Pro
   if (table.checks?.length) (await import('./check-rows.js')).checkRows(table, rows);
 }
 
-/** Writes rows that have every column of the table as segments of at most `segmentRows`. Any thread can do so. */
+/**
+ * Writes rows that have every column of the table as segments of at most `segmentRows`. Any thread can do so. In a
+ * partitioned table some segments may be in no partition yet: `placeSegments` finishes those.
+ */
 export async function writeRows(
   { blobs }: ThreadResources,
   table: TableDefinition,
@@ -30,10 +34,14 @@ export async function writeRows(
 ): Promise<Segment[]> {
   await checkConstraints(table, rows);
   const segments: Segment[] = [];
-  const ordered = clustered(table, rows);
-  for (let start = 0; start < rows.length; start += segmentRows) {
-    const piece = sliceBatch(ordered, start, start + segmentRows);
-    segments.push(await withKeyFiles(blobs, table, await writeSegment(blobs, table.columns, piece), piece));
+  for (const { partition, rows: share } of divideRows(table, rows, segmentRows)) {
+    const isFinal = !table.partitioning || partition !== undefined;
+    const ordered = isFinal ? clustered(table, share) : share;
+    for (let start = 0; start < share.length; start += segmentRows) {
+      const piece = sliceBatch(ordered, start, start + segmentRows);
+      const segment = await writeSegment(blobs, table.columns, piece);
+      segments.push(isFinal ? { ...(await withKeyFiles(blobs, table, segment, piece)), partition } : segment);
+    }
   }
   return segments;
 }

@@ -15,6 +15,8 @@ export const LIMITS = {
   planDepth: 600,
   groupingSets: 256,
   columns: 1600,
+  /** Of one table, at both levels together. */
+  partitions: 10_000,
   nameBytes: 63,
   /** One record of an uploaded file, and one computed text value. */
   recordBytes: 16 * 2 ** 20,

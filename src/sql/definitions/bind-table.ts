@@ -43,8 +43,7 @@ function bindElement(binding: Binding, node: pg.Node): Elements {
 
 export function bindCreateTable(binding: Binding, statement: pg.CreateStmt): NewTable {
   refuse({
-    'INHERITS or PARTITION OF': statement.inhRelations,
-    'PARTITION BY': statement.partspec,
+    INHERITS: statement.inhRelations,
     'a typed table': statement.ofTypename,
     'a tablespace or access method': statement.tablespacename ?? statement.accessMethod,
   });

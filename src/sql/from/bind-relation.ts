@@ -2,13 +2,14 @@ import type * as pg from 'libpg-query';
 import { SCHEMA } from '../../functions/system.js';
 import { newId } from '../../plan/attribute.js';
 import type { Query } from '../../plan/logical.js';
-import { requireTable } from '../../storage/snapshot.js';
+import { findTable, requireTable } from '../../storage/snapshot.js';
 import type { Table } from '../../storage/table.js';
 import type { View, ViewSource } from '../../storage/view.js';
 import { unsupported } from '../../types/errors.js';
 import type { Relation, Surroundings } from '../clause.js';
 import { CATALOG_NAMES, catalogView } from '../information-schema/views.js';
 import { parseSql, required, selectOf } from '../parse.js';
+import { refusingOnly } from '../partitions/only.js';
 import { checkSchema, PG_CATALOG, relationName } from '../qualified-names.js';
 import { Scope } from '../scope.js';
 import { relationOf } from './relations.js';
@@ -33,10 +34,10 @@ function expandView({ binding, bindSelect }: Surroundings, view: View): Query {
   return { plan, columns: columns.map((column, at) => ({ ...column, name: view.columns[at].name })) };
 }
 
-function storedRelation(surroundings: Surroundings, name: string): Query {
+function storedRelation(surroundings: Surroundings, node: pg.RangeVar, name: string): Query {
   const { binding } = surroundings;
   const view = binding.snapshot.views.get(name);
-  const table = view ? undefined : requireTable(binding.snapshot, name);
+  const table = view ? undefined : refusingOnly(node, requireTable(binding.snapshot, name));
   const query = table ? scanOf(table) : expandView(surroundings, required(view));
   if (table) binding.noteFileNames(table);
   binding.noteRead({ name, table, columns: query.columns });
@@ -62,9 +63,9 @@ export function bindRelation(surroundings: Surroundings, node: pg.RangeVar): Rel
   if (named) return relationOf(named, node.alias, name);
 
   checkSchema(written, 'undefined_table');
-  const { tables, views } = binding.snapshot;
+  const { snapshot } = binding;
   const source = (written ?? SCHEMA) === SCHEMA ? binding.viewSource(name) : undefined;
-  const isStored = source !== undefined || tables.has(name) || views.has(name);
+  const isStored = source !== undefined || findTable(snapshot, name) !== undefined || snapshot.views.has(name);
   const schema = written ?? (name.startsWith('pg_') && !isStored ? PG_CATALOG : SCHEMA);
   const catalog = catalogView(schema, name, binding.snapshot);
   binding.reads.catalog ||= catalog !== undefined;
@@ -73,7 +74,7 @@ export function bindRelation(surroundings: Surroundings, node: pg.RangeVar): Rel
       hint: `The catalogs are ${CATALOG_NAMES.join(', ')}.`,
     });
   }
-  const query = catalog ?? storedRelation(surroundings, source?.name ?? name);
+  const query = catalog ?? storedRelation(surroundings, node, source?.name ?? name);
   const { plan, scope } = relationOf(source ? asKnownTo(source, query) : query, node.alias, name);
   const facts = { schema: node.alias ? undefined : schema, row: (source ? relationOf(query).scope : scope).columns };
   const columns = scope.columns.map((column) => ({ ...column, ...facts }));

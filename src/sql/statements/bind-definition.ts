@@ -11,17 +11,33 @@ import {
 } from '../definitions/bind-alter.js';
 import { bindDrop, type Drop } from '../definitions/bind-drop.js';
 import { bindCreateIndex, type CreateIndex } from '../definitions/bind-index.js';
-import { bindCreateTable, bindCreateTableAs, type NewTable } from '../definitions/bind-table.js';
 import { bindCreateView, type CreateView } from '../definitions/bind-view.js';
 import type { Statement } from '../parse.js';
+import { bindPartitionStatement, type PartitionStatement } from '../partitions/bind-partition-statement.js';
+import {
+  bindPartitionedTable,
+  bindPartitionedTableAs,
+  type NewPartitionedTable,
+} from '../partitions/bind-partitioned-table.js';
 
 /** A statement that makes, changes or drops a table, view or index. */
-export type Definition = NewTable | CreateView | CreateIndex | AlterTable | AlterSequence | Rename | Cluster | Drop;
+export type Definition =
+  | NewPartitionedTable
+  | PartitionStatement
+  | CreateView
+  | CreateIndex
+  | AlterTable
+  | AlterSequence
+  | Rename
+  | Cluster
+  | Drop;
 
 /** Undefined for any other statement. */
 export function bindDefinition(binding: Binding, { node, text }: Statement): Definition | undefined {
-  if ('CreateStmt' in node) return bindCreateTable(binding, node.CreateStmt);
-  if ('CreateTableAsStmt' in node) return bindCreateTableAs(binding, node.CreateTableAsStmt);
+  const ofPartitions = bindPartitionStatement(binding, node);
+  if (ofPartitions) return ofPartitions;
+  if ('CreateStmt' in node) return bindPartitionedTable(binding, node.CreateStmt);
+  if ('CreateTableAsStmt' in node) return bindPartitionedTableAs(binding, node.CreateTableAsStmt);
   if ('ViewStmt' in node) return bindCreateView(binding, node.ViewStmt, text());
   if ('IndexStmt' in node) return bindCreateIndex(node.IndexStmt);
   if ('AlterTableStmt' in node) return bindAlterTable(binding, node.AlterTableStmt);

@@ -4,6 +4,8 @@ import type { Table } from '../../storage/table.js';
 import { quoted, sqlError, unsupported } from '../../types/errors.js';
 import type { Binding } from '../binding.js';
 import { describeKind, type Statement } from '../parse.js';
+import { refusingOnly } from '../partitions/only.js';
+import { truncationOrder } from '../partitions/truncation.js';
 import { relationName, writableName } from '../qualified-names.js';
 import { bindDefinition, type Definition } from './bind-definition.js';
 import { bindInsert } from './changes/bind-insert.js';
@@ -23,9 +25,10 @@ function bindTruncate(binding: Binding, statement: pg.TruncateStmt): Truncation 
   const tables = relations.map((relation) => {
     const name = writableName(relationName(relation));
     if (binding.snapshot.views.has(name)) throw sqlError('wrong_object_type', `${quoted(name)} is not a table`);
-    return requireTable(binding.snapshot, name);
+    return refusingOnly(relation, requireTable(binding.snapshot, name));
   });
-  return { command: 'TRUNCATE TABLE', tables: [...new Set(tables)], restartsIdentity: statement.restart_seqs ?? false };
+  const ordered = truncationOrder(binding.snapshot, tables, statement.behavior === 'DROP_CASCADE');
+  return { command: 'TRUNCATE TABLE', tables: ordered, restartsIdentity: statement.restart_seqs ?? false };
 }
 
 export function bindWrite(binding: Binding, statement: Statement): Write {

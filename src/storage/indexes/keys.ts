@@ -17,7 +17,7 @@ export function comparedType(type: TypeName): TypeName {
   return TYPES[type].key?.type ?? type;
 }
 
-function comparedColumn(column: Column, type: TypeName): Column {
+export function comparedColumn(column: Column, type: TypeName): Column {
   const { key } = TYPES[type];
   if (!key) return column;
   const values = Array.from({ length: column.values.length }, (_, row) => {

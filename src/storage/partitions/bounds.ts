@@ -1,6 +1,6 @@
-import { compareValues, type TypeName, TYPES, type Value } from '../../types/sql-type.js';
+import { compareValues, orderedText, type TypeName, TYPES, type Value } from '../../types/sql-type.js';
 import type { TableDefinition } from '../table.js';
-import type { Level, RangeEnd } from './definition.js';
+import type { Level, ListBound, RangeBound, RangeEnd } from './definition.js';
 
 /** One column of a key or of a range's end. `beyond` is `MINVALUE`, `MAXVALUE`, or 0 beside a value. */
 export interface Datum {
@@ -42,19 +42,21 @@ export interface ParsedRange {
   readonly to: readonly Datum[];
 }
 
-const parsedRanges = new WeakMap<object, ParsedRange>();
+const parsedRanges = new WeakMap<RangeBound, ParsedRange>();
+
+export function parseRange(bound: RangeBound, types: readonly TypeName[]): ParsedRange {
+  const range = parsedRanges.get(bound) ?? { from: parseEnds(bound.from, types), to: parseEnds(bound.to, types) };
+  parsedRanges.set(bound, range);
+  return range;
+}
+
 const rangesByLevel = new WeakMap<Level, readonly ParsedRange[]>();
 
 /** The bounds of a range level's partitions, but for the default. */
 export function rangesOf(level: Level, types: readonly TypeName[]): readonly ParsedRange[] {
   const ranges =
     rangesByLevel.get(level) ??
-    level.partitions.flatMap(({ bound }) => {
-      if (bound.kind !== 'range') return [];
-      const range = parsedRanges.get(bound) ?? { from: parseEnds(bound.from, types), to: parseEnds(bound.to, types) };
-      parsedRanges.set(bound, range);
-      return [range];
-    });
+    level.partitions.flatMap(({ bound }) => (bound.kind === 'range' ? [parseRange(bound, types)] : []));
   rangesByLevel.set(level, ranges);
   return ranges;
 }
@@ -73,4 +75,18 @@ export function rangesUpTo(ranges: readonly ParsedRange[], key: readonly Datum[]
 /** The place of a level's default partition, or -1. */
 export function defaultPlace({ partitions }: Level): number {
   return partitions.at(-1)?.bound.kind === 'default' ? partitions.length - 1 : -1;
+}
+
+/** Text that is the same for values that SQL holds equal, and sorts as they do. */
+export function listKey(value: Value | null, type: TypeName): string | null {
+  return value === null ? null : orderedText(value, type);
+}
+
+const parsedLists = new WeakMap<ListBound, readonly (string | null)[]>();
+
+export function listKeys(bound: ListBound, type: TypeName): readonly (string | null)[] {
+  const keys =
+    parsedLists.get(bound) ?? bound.values.map((text) => listKey(text === null ? null : TYPES[type].parse(text), type));
+  parsedLists.set(bound, keys);
+  return keys;
 }

@@ -89,4 +89,6 @@ export interface Addition {
 export interface PartitionEdit {
   readonly dropped?: readonly number[];
   readonly added?: readonly Addition[];
+  /** Replaces the table's. */
+  readonly template?: Template;
 }

@@ -1,6 +1,7 @@
 import { type Decimal, formatDecimal, normalize } from '../../types/decimal.js';
-import { type TypeName, TYPES } from '../../types/sql-type.js';
-import { type Column, columnOf, isNarrow, POWERS_OF_TEN, valueAt } from '../../vector/column.js';
+import type { TypeName } from '../../types/sql-type.js';
+import { type Column, isNarrow, POWERS_OF_TEN } from '../../vector/column.js';
+import { comparedColumn } from '../indexes/keys.js';
 
 // This hash is part of the stored format, as docs/formats.md gives it. Rows lie where it once sent them.
 
@@ -62,22 +63,11 @@ function absorbValue(hash: number, column: Column, row: number): number {
   }
 }
 
-/** A column whose values are the same where SQL holds those of `column` equal. */
-function keyColumn(column: Column, type: TypeName): Column {
-  const { key } = TYPES[type];
-  if (!key) return column;
-  const values = Array.from({ length: column.values.length }, (_, row) => valueAt(column, row));
-  return columnOf(
-    key.type,
-    values.map((value) => (value === null ? null : key.of(value))),
-  );
-}
-
 /** 31 bits for each row. `depth` is 0 or 1, and makes the two levels independent of each other on the same key. */
 export function partitionHashes(keys: readonly Column[], types: readonly TypeName[], depth: number): Int32Array {
   const hashes = new Int32Array(keys[0].values.length).fill(depth);
   for (const [at, key] of keys.entries()) {
-    const column = keyColumn(key, types[at]);
+    const column = comparedColumn(key, types[at]);
     const { nulls } = column;
     for (let row = 0; row < hashes.length; row++)
       hashes[row] = nulls?.[row] ? absorb(hashes[row], NULL_WORD) : absorbValue(hashes[row], column, row);

@@ -1,5 +1,5 @@
 import type { Segment, Table } from '../table.js';
-import type { Level, Partition, PartitionEdit, Partitioning } from './definition.js';
+import type { Addition, Level, Partition, PartitionEdit, Partitioning } from './definition.js';
 
 /** A partition, with where it stands in its table. */
 export interface Placed {
@@ -84,9 +84,12 @@ export function segmentsIn(table: Table, { start, end }: Pick<Placed, 'start' | 
 }
 
 /** Levels that the edit does not touch stay the same objects. */
-export function editPartitions(partitioning: Partitioning, { dropped, added = [] }: PartitionEdit): Partitioning {
+export function editPartitions(
+  partitioning: Partitioning,
+  { dropped, added = [], template }: PartitionEdit,
+): Partitioning {
   const gone = new Set(dropped);
-  const additions = new Map<number | undefined, (typeof added)[number][]>();
+  const additions = new Map<number | undefined, Addition[]>();
   for (const addition of added) {
     const others = additions.get(addition.under);
     if (others) others.push(addition);
@@ -103,7 +106,7 @@ export function editPartitions(partitioning: Partitioning, { dropped, added = []
       partitions.length === level.partitions.length && partitions.every((one, at) => one === level.partitions[at]);
     return isSame ? level : { ...level, partitions };
   };
-  return edit(partitioning);
+  return edit(template ? { ...partitioning, template } : partitioning);
 }
 
 /** The positions of the columns that decide a row's partition. */

@@ -1,10 +1,20 @@
 import { type Decimal, isSpecial, round, standIn } from '../../types/decimal.js';
-import { orderedText, type TypeName, TYPES, type Value } from '../../types/sql-type.js';
+import { type TypeName, TYPES, type Value } from '../../types/sql-type.js';
 import { gatherColumn, gatherInts } from '../../vector/batch.js';
 import { type Column, type IntColumn, type NarrowColumn, valueAt } from '../../vector/column.js';
 import { dictionaryOf } from '../../vector/group-table.js';
 import type { TableDefinition } from '../table.js';
-import { compareKeys, type Datum, datumOf, defaultPlace, keyTypes, rangesOf, rangesUpTo } from './bounds.js';
+import {
+  compareKeys,
+  type Datum,
+  datumOf,
+  defaultPlace,
+  keyTypes,
+  listKey,
+  listKeys,
+  rangesOf,
+  rangesUpTo,
+} from './bounds.js';
 import type { Level, Partitioning } from './definition.js';
 import { partitionHashes } from './hash.js';
 import { layoutOf } from './layout.js';
@@ -62,11 +72,6 @@ function routeRanges(level: Level, keys: readonly Column[], types: readonly Type
   return byDistinctValue(key, (values) => searchKeys(level, [values], types));
 }
 
-/** The same for values that SQL holds equal. */
-export function listKey(value: Value | null, type: TypeName): string | null {
-  return value === null ? null : orderedText(value, type);
-}
-
 const listsByLevel = new WeakMap<Level, ReadonlyMap<string | null, number>>();
 
 /** For the `listKey` of each value that a list level names, the place of its partition. */
@@ -75,9 +80,7 @@ export function listPlaces(level: Level, type: TypeName): ReadonlyMap<string | n
     listsByLevel.get(level) ??
     new Map(
       level.partitions.flatMap(({ bound }, place) =>
-        bound.kind === 'list'
-          ? bound.values.map((text) => [listKey(text === null ? null : TYPES[type].parse(text), type), place] as const)
-          : [],
+        bound.kind === 'list' ? listKeys(bound, type).map((key) => [key, place] as const) : [],
       ),
     );
   listsByLevel.set(level, places);

@@ -48,8 +48,9 @@ export class TableHistory {
   /** The ids of the segments that may hold rows which the table did not have. */
   arrivals(): Set<string> {
     const ids = new Set<string>();
-    for (const { added = [], removed = [], rearranges } of this.changes)
-      if (!rearranges || removed.some((id) => ids.has(id))) for (const { id } of added) ids.add(id);
+    for (const { added = [], removed = [], deleted = {}, rearranges } of this.changes)
+      if (!rearranges || [...removed, ...Object.keys(deleted)].some((id) => ids.has(id)))
+        for (const { id } of added) ids.add(id);
     return ids;
   }
 

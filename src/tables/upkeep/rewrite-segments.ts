@@ -70,7 +70,7 @@ async function writeAll(environment: WriteEnvironment, draft: Draft, table: Tabl
 }
 
 /**
- * Writes the live rows of some of a table's segments anew, routed and indexed by the definition that the draft has now.
+ * Writes the live rows of some of a table's segments anew, indexed by the definition that the draft has now.
  * The chosen rows of each partition take the place of the first of them, in the order that they had, or in that of the
  * clustering index. The caller says what the draft assumes of the table.
  */
@@ -82,7 +82,9 @@ export async function rewriteSegments(
 ): Promise<void> {
   const table = requireTable(draft.snapshot, name);
   for (const segments of byPartition(table.segments.filter(isChosen))) {
-    const added = await writeAll(environment, draft, table, rowsOf(environment, draft, table, segments));
+    const rows = rowsOf(environment, draft, table, segments);
+    const written = await writeAll(environment, draft, { ...table, partitioning: undefined }, rows);
+    const added = written.map((segment) => ({ ...segment, partition: segments[0].partition }));
     const removed = segments.map(({ id }) => id);
     draft.apply({ kind: 'rows', name, added, before: removed[0], removed, rearranges: true });
   }

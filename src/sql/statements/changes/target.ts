@@ -10,6 +10,7 @@ import type { Binding } from '../../binding.js';
 import type { Relation, Surroundings } from '../../clause.js';
 import { scanOf } from '../../from/bind-relation.js';
 import { refuse } from '../../parse.js';
+import { refusingOnly } from '../../partitions/only.js';
 import { relationName, writableName } from '../../qualified-names.js';
 import { Scope } from '../../scope.js';
 import { outermost } from '../../select/bind-select.js';
@@ -51,7 +52,7 @@ export function bindTarget(binding: Binding, relation: pg.RangeVar): Target {
   const table = binding.nested(relation.location, () => {
     const name = writableName(relationName(relation), 'undefined_table');
     refuse({ 'changing the rows of a view': binding.snapshot.views.has(name) });
-    return requireTable(binding.snapshot, name);
+    return refusingOnly(relation, requireTable(binding.snapshot, name));
   });
   binding.noteFileNames(table);
   const stored = scanRows(table);
