@@ -1,4 +1,4 @@
-import type { Bound } from '../plan/physical.js';
+import type { Bound } from '../plan/pruning/bounds.js';
 import { literalText } from './expression-text.js';
 
 /** `columns` names those of the table. */

@@ -40,7 +40,11 @@ export interface Description {
 /** The names that a physical plan does not hold. */
 export interface Naming {
   /** The node's name in the query, and those of the columns that it makes, where the query gave it one. */
-  source(node: PlanNode): { readonly alias?: string; readonly columns: readonly (string | undefined)[] };
+  source(node: PlanNode): {
+    readonly alias?: string;
+    readonly columns: readonly (string | undefined)[];
+    readonly partitions?: string;
+  };
   /** A spool or recursion that was described earlier. */
   spool(id: NodeId): { readonly name: string; readonly columns: Names };
   spoolName(id: NodeId): string;
@@ -70,9 +74,11 @@ function tableText(table: string, alias = table, index?: { readonly name: string
   };
 }
 
+const CUTS = { first: 'first level', second: 'second level', leaves: 'both levels' };
+
 function describeScan(node: ScanNode | IndexScanNode, naming: Naming): Description {
   const { kind, search } = node;
-  const { alias, columns } = naming.source(node);
+  const { alias, columns, partitions } = naming.source(node);
   const { text, fields } = tableText(node.table, alias, search?.index);
   return {
     title: `${kind} ${text}`,
@@ -80,6 +86,8 @@ function describeScan(node: ScanNode | IndexScanNode, naming: Naming): Descripti
     properties: {
       'Scan Direction': node.backward ? 'Backward' : kind === 'IndexScan' ? 'Forward' : undefined,
       'Index Cond': search && keySearchText(search, columns as Names),
+      Partitions: partitions,
+      'Divided By': kind === 'Scan' ? node.cut && CUTS[node.cut] : undefined,
       'Segment Filter': node.bounds.map((bound) => scanBoundText(bound, columns)),
     },
     columns: pick(columns as Names, node.columns),
@@ -242,6 +250,7 @@ export function describeNode(node: PlanNode, inputs: readonly Names[], naming: N
       return describeWindow(node, input);
     case 'Append':
     case 'With':
+    case 'Partitionwise':
       return { columns: input };
     case 'Spool':
       return { title: `Spool ${naming.spoolName(node.id)}`.trim(), isBreaker: true, columns: input };

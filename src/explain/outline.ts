@@ -4,6 +4,7 @@ import type { Lowered } from '../optimizer/lower/lowered.js';
 import { type Logical, outputOf } from '../plan/logical.js';
 import { type NodeId, nodesOf, type PlanNode } from '../plan/physical.js';
 import { workingTables } from '../plan/traverse.js';
+import { layoutOf } from '../storage/partitions/layout.js';
 import { describeNode, type Description, type Naming, type Properties } from './describe-node.js';
 import { identifier, shortened } from './expression-text.js';
 import type { Label } from './labels.js';
@@ -81,7 +82,14 @@ class Outliner implements Naming {
       .find(Boolean);
     if (logical.kind === 'scan') {
       const table = this.unusedAlias(alias ?? logical.table.name);
-      return { alias: table, columns: logical.table.columns.map(({ name }) => this.written({ table, name })) };
+      const columns = logical.table.columns.map(({ name }) => this.written({ table, name }));
+      const { partitioning } = logical.table;
+      const total = partitioning && layoutOf(partitioning).leaves.length;
+      return {
+        alias: table,
+        columns,
+        partitions: partitioning && `${logical.pruned?.leaves.length ?? total} of ${total}`,
+      };
     }
     const columns: string[] = [];
     ids.forEach((id, at) => {

@@ -4,6 +4,7 @@ import { LIMITS } from '../types/limits.js';
 import { type TypeName, TYPES } from '../types/sql-type.js';
 import { type Batch, batchOf, sliceBatch } from '../vector/batch.js';
 import { type Column, valueAt } from '../vector/column.js';
+import { countLeading } from '../vector/search.js';
 import { FILE_FORMATS } from './file-formats.js';
 import type { ExportDefinition } from './records.js';
 
@@ -35,13 +36,7 @@ function leadingRun(column: Column, type: TypeName): { value: string | null; len
     return value === null ? null : TYPES[type].format(value);
   };
   const value = textAt(0);
-  let [low, high] = [1, column.values.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (textAt(middle) === value) low = middle + 1;
-    else high = middle;
-  }
-  return { value, length: low };
+  return { value, length: countLeading(column.values.length, (row) => textAt(row) === value) };
 }
 
 /** Encodes the rows of one step: as one part, or with a last column of `splitType` as one for each of its values. */
@@ -87,7 +82,11 @@ export class StepWriter {
       checkFileCount(this.parts.length + 1);
       const { columns, format } = this.file;
       const left = Math.max(1, this.maxBytes - this.bytes);
-      this.open = { writer: FILE_FORMATS[format].createPart(columns, left, this.room.subarray(this.bytes)), value, rows: 0 };
+      this.open = {
+        writer: FILE_FORMATS[format].createPart(columns, left, this.room.subarray(this.bytes)),
+        value,
+        rows: 0,
+      };
     }
     const taken = this.open.writer.add(rows);
     this.open.rows += taken;

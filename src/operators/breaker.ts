@@ -140,7 +140,8 @@ export abstract class Breaker<
     this.context.probe?.spilled(this.node, result.size);
     this.context.spills.adopt(spill, result.held);
     this.context.spills.touchedStore ||= result.touchedStore;
-    this.context.taskRows += result.rows.reduce((sum, rows) => sum + rows, 0);
+    // Even a task without rows counts, since it has written a spill.
+    this.context.taskRows += result.rows.reduce((sum, rows) => sum + rows, 0) || 1;
     return this.state.bytes + result.size;
   }
 

@@ -14,6 +14,7 @@ import { AlignedScan } from './ordered/aligned-scan.js';
 import { MergeJoin } from './ordered/merge-join.js';
 import { StreamAggregate } from './ordered/stream-aggregate.js';
 import { Partition } from './partition.js';
+import { Partitionwise } from './partitionwise.js';
 import { Project } from './project.js';
 import { Recursive } from './recursive.js';
 import { Scan } from './scan.js';
@@ -66,6 +67,8 @@ function createOperator(node: PlanNode, context: Context): Operator {
       return new Spool(node, inputs, context);
     case 'With':
       return new With(node, inputs, context);
+    case 'Partitionwise':
+      return new Partitionwise(node, inputs, context, (group) => buildOperators(group, context));
     case 'Recursive':
       return new Recursive(node, inputs, context, (round) => buildOperators(round, context));
   }

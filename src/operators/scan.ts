@@ -1,5 +1,6 @@
 import type { ScanNode, TableReference } from '../plan/physical.js';
 import { chooseSegments } from '../plan/pruning/choose-segments.js';
+import { leavesOfScan } from '../plan/pruning/scan-leaves.js';
 import { all, type Eventually, whenReady } from '../storage/cache.js';
 import { livePositions } from '../storage/delete-vector.js';
 import { withLeafColumn } from '../storage/partitions/leaf-column.js';
@@ -41,14 +42,20 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
   state = START;
   protected readonly sizesAreExact: boolean = true;
   private readonly keyRanges: { readonly position: number; readonly keys: KeyRange }[] = [];
+  private knownCovered: readonly Segment[] | undefined;
 
   protected get table(): Table {
     return tableOf(this.context.snapshot, this.node);
   }
 
+  /** The places of the leaf partitions that it reads, in all groups. */
+  protected get leaves(): readonly number[] | undefined {
+    return leavesOfScan(this.node, this.context.snapshot);
+  }
+
   /** In the order of the table. */
   protected choose(): readonly Segment[] {
-    return chooseSegments(this.table, this.node.bounds);
+    return chooseSegments(this.table, this.node.bounds, this.node.within?.leaves ?? this.leaves);
   }
 
   protected sizesOf(segments: readonly Segment[]): number[] {
@@ -70,7 +77,7 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     if (!this.isInTask) return true;
     const { pruned, node } = this;
     pruned.bytes ??= node.columns.reduce((sum, position) => sum + storedBytes(pruned.segments, position), 0);
-    return pruned.bytes <= this.context.cache.maxBytes;
+    return pruned.bytes * (node.within?.groups ?? 1) <= this.context.cache.maxBytes;
   }
 
   protected readColumns(segment: Segment): Eventually<Column[]> {
@@ -78,10 +85,22 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     return all(this.node.columns.map((position) => readColumn(blobs, cache, segment, position, this.keepsColumns)));
   }
 
+  /** The segments of all groups of partitions. */
+  private get covered(): readonly Segment[] {
+    return (this.knownCovered ??= this.node.within
+      ? chooseSegments(this.table, this.node.bounds, this.leaves)
+      : this.pruned.segments);
+  }
+
   /** For EXPLAIN: how many segments the table has, and the chunks that neither bounds nor joins rule out. */
   get coverage(): { readonly segments: number; readonly chunks: readonly number[] } {
-    const segments = this.table.segments.length;
-    return { segments, chunks: [...this.pruned.segments.keys()].filter((chunk) => !this.isIdle(chunk)) };
+    const chunks = [...this.covered.keys()].filter((chunk) => this.node.within !== undefined || !this.isIdle(chunk));
+    return { segments: this.table.segments.length, chunks };
+  }
+
+  /** The present chunk, as `coverage` numbers it. */
+  get coveredChunk(): number {
+    return this.covered.indexOf(this.pruned.segments[this.state.chunk]);
   }
 
   /** Passes over the segments that have no value of a column in the range of a join's keys. */

@@ -13,6 +13,8 @@ import { narrowComparisons } from './narrow-comparisons.js';
 import { orderConjuncts } from './order-conjuncts.js';
 import { orderJoins } from './order-joins.js';
 import { useKnownOrder } from './order/use-known-order.js';
+import { goPartitionwise } from './partitions/go-partitionwise.js';
+import { prunePartitions } from './partitions/prune-partitions.js';
 import { pushFilters } from './push-filters.js';
 import { pushLimits } from './push-limits.js';
 import { reduceBuildSides } from './reduce-build-sides.js';
@@ -21,12 +23,13 @@ import { useTopK } from './use-top-k.js';
 
 export type Rule = (plan: Logical, budgets: Budgets) => Logical;
 
-/** In order. Each is optional: a plan gives the same rows without it. The use of known order stays last. */
+/** In order. Each is optional: a plan gives the same rows without it. None after the use of known order may disturb an order. */
 export const RULES: readonly Rule[] = [
   inlineShared,
   narrowComparisons,
   useNotNull,
   pushFilters,
+  prunePartitions,
   orderJoins,
   reduceBuildSides,
   groupEarly,
@@ -36,6 +39,7 @@ export const RULES: readonly Rule[] = [
   limitWindows,
   useIndexes,
   useKnownOrder,
+  goPartitionwise,
 ];
 
 /** Applies a rule to the plan and to each shared plan in it. Only inlining looks at them all together. */

@@ -3,7 +3,7 @@ import { castName } from '../functions/casts.js';
 import { type Comparison, isComparison } from '../functions/comparison.js';
 import { findCast } from '../functions/registry.js';
 import type { Attribute } from '../plan/attribute.js';
-import type { Bound, ColumnBound } from '../plan/physical.js';
+import type { Bound, ColumnBound } from '../plan/pruning/bounds.js';
 import { compareValues, TYPES } from '../types/sql-type.js';
 
 export const MIRRORED: Record<Comparison, Comparison> = {

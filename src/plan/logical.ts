@@ -4,6 +4,7 @@ import type { Table } from '../storage/table.js';
 import type { TypeName } from '../types/sql-type.js';
 import { type Attribute, attributeOf, type Computed, idsOf, type Ordering, unchanged } from './attribute.js';
 import type { IndexedAccess, JoinLookup } from './index-access.js';
+import type { Bound, Cut, Followed } from './pruning/bounds.js';
 import type { WindowCall } from './window.js';
 
 export interface AggregateCall extends Attribute {
@@ -41,6 +42,19 @@ export interface AscendingKey {
   readonly column: number;
 }
 
+/** The places of the leaves that a scan reads, and the bounds that chose them. Its `table` has only their segments. */
+export interface Pruning {
+  readonly bounds: readonly Bound[];
+  readonly followed: readonly Followed[];
+  readonly leaves: readonly number[];
+  readonly keepsAll: boolean;
+}
+
+/** On a join or aggregate: it runs partition by partition, over the scans below it that have a `cut`. */
+interface Partitionwise {
+  readonly groupRows?: number;
+}
+
 interface Joining<Kind, Type> {
   readonly kind: Kind;
   readonly type: Type;
@@ -58,6 +72,8 @@ export type Logical =
       readonly table: Table;
       readonly columns: readonly Attribute[];
       readonly backward?: true;
+      readonly pruned?: Pruning;
+      readonly cut?: Cut;
       readonly access?: IndexedAccess;
     }
   | {
@@ -74,13 +90,13 @@ export type Logical =
   | { readonly kind: 'limit'; readonly input: Logical; readonly offset: number; readonly count: number | null }
   /** Ties keep their order. */
   | { readonly kind: 'sort'; readonly input: Logical; readonly keys: readonly Ordering[]; readonly top?: number }
-  | {
+  | ({
       readonly kind: 'aggregate';
       readonly input: Logical;
       readonly keys: readonly Computed[];
       readonly aggregates: readonly AggregateCall[];
       readonly streams?: AscendingKey;
-    }
+    } & Partitionwise)
   /** Adds the calls' columns. Ties keep their order. With `top`, only so many rows of each partition are needed. */
   | {
       readonly kind: 'window';
@@ -110,7 +126,8 @@ export type Logical =
       readonly branches: readonly Branch[];
     }
   /** The left side streams, and the right side is the hash table, unless the join `merges` them or has a `lookup`. */
-  | (Joining<'join', JoinType> & { readonly merges?: AscendingKey; readonly lookup?: JoinLookup<Expression> })
+  | (Joining<'join', JoinType> &
+      Partitionwise & { readonly merges?: AscendingKey; readonly lookup?: JoinLookup<Expression> })
   /** A join whose right side reads the left row. Its result matters only for left rows that pass `guard`. */
   | (Joining<'apply', 'inner' | 'left' | 'mark'> & { readonly guard?: Expression });
 

@@ -1,16 +1,16 @@
-import type { Expression, Literal } from '../expressions/expression.js';
+import type { Expression } from '../expressions/expression.js';
 import type { AccumulatorKind } from '../functions/accumulators/accumulator.js';
-import type { Comparison } from '../functions/comparison.js';
 import type { TypeName } from '../types/sql-type.js';
 import type { SortKey } from '../vector/sort.js';
 import type { Budgets } from './budgets.js';
 import type { JoinLookup, KeySearch } from './index-access.js';
 import type { JoinType } from './logical.js';
+import type { Bound, Cut } from './pruning/bounds.js';
 import type { WindowComputation } from './window.js';
 
 // A physical plan is plain JSON, stored with its cursor. Columns are positions in a node's input.
 
-/** Names a node's spills. In a recursion it also tells the round. */
+/** Names a node's spills. In a recursion it also tells the round, and in a Partitionwise the group. */
 export type NodeId = number | string;
 
 /** The id that planning gave a node, without the round. */
@@ -28,15 +28,6 @@ export interface Node<Kind extends string> {
   readonly isSmall?: boolean;
 }
 
-/** A condition on a column of the table, by which a segment's minimum and maximum can rule it out. */
-export type ColumnBound =
-  | { readonly column: number; readonly test: Comparison; readonly value: Literal }
-  | { readonly column: number; readonly test: 'null' | 'not null' }
-  | { readonly column: number; readonly test: 'in'; readonly type: TypeName; readonly texts: readonly string[] };
-
-/** An `or` holds if all the bounds of one of its branches do. */
-export type Bound = ColumnBound | { readonly test: 'or'; readonly branches: readonly (readonly Bound[])[] };
-
 export interface TableReference {
   readonly table: string;
   /** Whether the table has a last column of row ids. */
@@ -48,6 +39,12 @@ export interface TableReference {
 export interface ScanNode extends Node<'Scan'>, TableReference {
   readonly columns: readonly number[];
   readonly bounds: readonly Bound[];
+  /** It reads only the leaves that these bounds leave of tables whose partitions it shares. */
+  readonly followed?: readonly { readonly table: string; readonly bounds: readonly Bound[] }[];
+  /** How the Partitionwise above divides it. */
+  readonly cut?: Cut;
+  /** In that node's copy for one of its groups: the places of the leaves. No stored plan has it. */
+  readonly within?: { readonly leaves: readonly number[]; readonly groups: number };
   /** From the last row to the first. */
   readonly backward?: true;
   /** An ascending column of the table, whose equal values stay in one morsel. */
@@ -189,6 +186,11 @@ export type WithNode = Node<'With'>;
 /** Both inputs are Spools: the first round, and the plan of each later one. */
 export type RecursiveNode = Node<'Recursive'>;
 
+/** Runs its input for one group of partitions after another. Small ones are grouped up to `groupRows` stored rows. */
+export interface PartitionwiseNode extends Node<'Partitionwise'> {
+  readonly groupRows: number;
+}
+
 export type PlanNode =
   | ScanNode
   | IndexScanNode
@@ -209,6 +211,7 @@ export type PlanNode =
   | SpoolNode
   | SpoolScanNode
   | WithNode
+  | PartitionwiseNode
   | RecursiveNode;
 
 export interface Plan {

@@ -55,7 +55,7 @@ export class Meter implements Probe {
       this.calledMs = before + end - start;
       if (!(operator instanceof Scan)) return step;
       coverage ??= operator.coverage;
-      const rank = step.kind === 'batch' ? coverage.chunks.indexOf(operator.state.chunk) : -1;
+      const rank = step.kind === 'batch' ? coverage.chunks.indexOf(operator.coveredChunk) : -1;
       const skippedSegments = coverage.segments - coverage.chunks.length;
       this.add(id, { skippedSegments, chunks: rank < 0 ? undefined : [rank, rank] });
       // Any other operator waits for a task, which measures itself.

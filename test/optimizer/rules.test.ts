@@ -248,7 +248,7 @@ describe('a scan', () => {
     ['id < 0', 0],
     ['day IS NULL', 4],
     ["day < timestamp '2024-01-04'", 4],
-    ['id = 1 OR id = 18', 18],
+    ['id = 1 OR id = 18', 6],
     ['id + 0 = 6', 18],
     ['amount::integer = 100', 18],
   ])('with the filter %s reads %i rows', async (predicate, expected) => {

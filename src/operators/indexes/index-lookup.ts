@@ -36,7 +36,11 @@ export class IndexLookup extends Scan {
   protected override choose(): readonly Segment[] {
     const { table } = this;
     const places = this.ranges.places(directoryOf(table, this.search.index)).sort((a, b) => a - b);
-    return chooseSegments({ ...table, segments: places.map((place) => table.segments[place]) }, this.node.bounds);
+    return chooseSegments(
+      { ...table, segments: places.map((place) => table.segments[place]) },
+      this.node.bounds,
+      this.leaves,
+    );
   }
 
   protected override sizesOf(segments: readonly Segment[]): number[] {

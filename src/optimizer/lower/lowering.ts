@@ -1,7 +1,8 @@
 import { columnsOf, conjuncts, type Expression, logical } from '../../expressions/expression.js';
 import { idsOf, reference } from '../../plan/attribute.js';
 import { type Logical, type LogicalOf, outputIds, outputOf, type Query } from '../../plan/logical.js';
-import type { Bound, PlanNode } from '../../plan/physical.js';
+import type { PlanNode } from '../../plan/physical.js';
+import type { Bound } from '../../plan/pruning/bounds.js';
 import { planTooLarge } from '../../plan/traverse.js';
 import { sortKeysOf } from '../../plan/window.js';
 import { LIMITS } from '../../types/limits.js';
@@ -58,7 +59,14 @@ class Lowering implements Lowerer {
     this.observe?.(node, whole);
     const positions = [...whole.ids.keys()].filter((position) => needed.has(whole.ids[position]));
     const picked = picking(whole.node, positions);
-    return picked ? { node: picked, ids: positions.map((position) => whole.ids[position]) } : whole;
+    const result = picked ? { node: picked, ids: positions.map((position) => whole.ids[position]) } : whole;
+    if (!('groupRows' in node) || !node.groupRows) return result;
+    const { types } = result.node;
+    const { groupRows } = node;
+    return {
+      ...result,
+      node: { kind: 'Partitionwise', id: this.newNodeId(), types, inputs: [result.node], groupRows },
+    };
   }
 
   private lowerWhole(node: Logical, needed: ReadonlySet<number>): Lowered {
@@ -122,7 +130,7 @@ class Lowering implements Lowerer {
   }
 
   private scan(scan: LogicalOf<'scan'>, needed: ReadonlySet<number>, bounds: readonly Bound[]): Lowered {
-    const { table, columns, backward, access } = scan;
+    const { table, columns, backward, access, pruned, cut } = scan;
     const positions = [...columns.keys()].filter((position) => needed.has(columns[position].id));
     const types = positions.map((position) => columns[position].type);
     const node = {
@@ -131,7 +139,11 @@ class Lowering implements Lowerer {
       inputs: [],
       ...tableReference(table),
       columns: positions,
-      bounds,
+      bounds: pruned?.bounds ?? bounds,
+      ...(pruned?.followed.length && {
+        followed: pruned.followed.map((other) => ({ ...other, table: other.table.name })),
+      }),
+      ...(cut && { cut }),
       ...(backward && { backward }),
     };
     return {
@@ -148,11 +160,8 @@ class Lowering implements Lowerer {
     const rest = access && conjuncts(whole).filter((part) => !access.served.includes(part));
     const predicate = rest ? logical('and', rest) : whole;
     const read = new Set([...needed, ...columnsOf([predicate])]);
-    // An index rules out the segments that its conditions would, but knows nothing of partitions.
     const { node, ids } =
-      input.kind === 'scan'
-        ? this.scan(input, read, scanBounds(input.table.partitioning ? whole : predicate, input.columns))
-        : this.lower(input, read);
+      input.kind === 'scan' ? this.scan(input, read, scanBounds(predicate, input.columns)) : this.lower(input, read);
     this.observe?.(input, { node, ids });
     if (rest?.length === 0) return { node, ids };
     const output = [...ids.keys()];
