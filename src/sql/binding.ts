@@ -96,7 +96,7 @@ export class Binding {
     if (this.views.length === 0) this.viewNeeds?.reads.push(read);
   }
 
-  noteFileNames({ columns }: Table): void {
+  noteFileNames({ columns }: Pick<Table, 'columns'> | ViewSource): void {
     for (const { name, fromFile } of columns) if (fromFile) this.fileNames.add(name);
   }
 
@@ -133,6 +133,7 @@ export class Binding {
       throw limitError('statement_too_complex', message);
     }
     this.views.push(view);
+    for (const source of view.sources) this.noteFileNames(source);
     try {
       return bind();
     } finally {

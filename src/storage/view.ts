@@ -5,8 +5,9 @@ import type { TableColumn } from './table.js';
 export interface SourceColumn {
   /** As it was when the view was made. */
   readonly name: string;
+  readonly fromFile?: boolean;
   /** The query reads it, so it must keep its type and cannot be dropped. */
-  readonly used?: true;
+  readonly used?: boolean;
   readonly dropped?: true;
 }
 

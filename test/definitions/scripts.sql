@@ -118,7 +118,7 @@ CREATE TABLE t (a int GENERATED ALWAYS AS IDENTITY (INCREMENT 0)) -- 22023
 CREATE TABLE t (a int2 GENERATED ALWAYS AS IDENTITY (MAXVALUE 40000)) -- 22023
 
 -- checks
-CREATE TABLE t (a int CHECK (a > 0) CHECK (t.a < 10 /* ) */), "é b" text, c date CHECK (c <= current_date), CHECK (length("é b") <> a OR "é b" = 'a'), CHECK (true))
+CREATE TABLE t (a int CHECK (a > 0) CHECK (t.a < 10 /* ) */), "é b" text, c date CHECK (c <= current_date), CHECK (length("é b") <> a OR "é b" = 'a'), CHECK (true), CHECK (public.t.U&"!0061" UESCAPE '!' <> 9))
 INSERT INTO t VALUES (1, 'a', '2020-01-01'), (NULL, NULL, NULL), (2, 'x', NULL)
 INSERT INTO t VALUES (3), (0) -- 23514
 INSERT INTO t (c) VALUES ('9999-01-01') -- 23514

@@ -61,6 +61,16 @@ describe('definitions over HTTP', () => {
     expect(await dogear.rows('TABLE loaded')).toEqual(range(1, 701).map((n) => [n, n, 'none']));
   });
 
+  test('columns from a file can be named as the file did, in views that outlive a rename too', async () => {
+    await dogear.load('people', 'CustomerID,First Name,Age\n1,Ann,30\n').expect(200);
+    await write(`ALTER TABLE people ADD PRIMARY KEY (CustomerID), ADD CHECK ("First Name" <> ''), ADD CHECK ("Age" > 0);
+      CREATE VIEW named AS SELECT "First Name" FROM people GROUP BY CustomerID;
+      ALTER TABLE people RENAME "First Name" TO given; ALTER TABLE people ALTER "Age" TYPE int USING "Age" + 1`);
+    expect(await dogear.rows('SELECT * FROM named, people')).toEqual([['Ann', 1, 'Ann', 31]]);
+    await write('ALTER TABLE people DROP "Age"');
+    expect((await dogear.get('/v1/tables/people')).body.checks).toMatchObject([{ condition: "given <> ''" }]);
+  });
+
   test('writers on two processes never share a number, nor slip past a new constraint', async () => {
     await write('CREATE TABLE counted (id serial, v int)');
     await Promise.all(range(0, 12).map((v) => write(`INSERT INTO counted (v) VALUES (${v})`)));
@@ -83,6 +93,7 @@ describe('definitions over HTTP', () => {
     ['CREATE TABLE r (a int GENERATED ALWAYS AS (1) STORED)', 'generated column'],
     ['CREATE TABLE r (a int GENERATED ALWAYS AS IDENTITY (CYCLE))', 'CYCLE'],
     ['CREATE TABLE r (a int) WITH (fillfactor = 50)', 'fillfactor'],
+    ['CREATE TABLE r (a int CHECK (r IS NOT NULL))', 'whole row'],
     ['CREATE INDEX ON nums ((k + 1))', 'expression'],
     ['CREATE INDEX ON nums (k) WHERE k > 0', 'partial'],
     ['CREATE INDEX ON nums USING gin (k)', 'gin'],

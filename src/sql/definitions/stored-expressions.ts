@@ -1,10 +1,12 @@
 import type * as pg from 'libpg-query';
 import { type Expression, literal } from '../../expressions/expression.js';
+import { SCHEMA } from '../../functions/system.js';
 import { quoteIdentifier } from '../../functions/text/quoting.js';
 import type { Attribute } from '../../plan/attribute.js';
 import { EMPTY_SNAPSHOT } from '../../storage/snapshot.js';
 import type { TableColumn, TableDefinition } from '../../storage/table.js';
 import { DogearError, quoted, sqlError, unsupported } from '../../types/errors.js';
+import { meantName } from '../../types/loose-name.js';
 import { Binding, type Circumstances, presentCircumstances } from '../binding.js';
 import { plainClause } from '../clause.js';
 import { namesOf, parseSql, required, selectOf } from '../parse.js';
@@ -36,10 +38,14 @@ function columnRefs(node: pg.Node): pg.ColumnRef[] {
 
 /** The table's columns, whose ids are their positions unless `attributes` gives others. */
 function scopeOf({ name, columns }: Columns, attributes?: readonly Attribute[]): Scope {
-  return Scope.of(
+  const scope = Scope.of(
     name,
     columns.map((column) => column.name),
     columns.map(({ type }, at) => ({ id: attributes?.[at].id ?? at, type: type.name, modifiers: type.modifiers })),
+  );
+  return new Scope(
+    scope.columns.map((column) => ({ ...column, schema: SCHEMA })),
+    scope.tables,
   );
 }
 
@@ -48,12 +54,13 @@ function binderFor(binding: Binding, clause: string, node: pg.Node, scope: Scope
   return new ExpressionBinder(plainClause(clause, outermost(binding), scope));
 }
 
-function bindStored({ circumstances }: Moment, clause: 'DEFAULT' | 'CHECK', sql: string, scope: Scope): Expression {
+function bindStored({ circumstances }: Moment, sql: string, checked?: { table: Columns; scope: Scope }): Expression {
   const node = parseExpression(sql);
   const binding = new Binding(EMPTY_SNAPSHOT, sql, [], { ...presentCircumstances(), now: circumstances.now });
   try {
-    const binder = binderFor(binding, clause, node, scope);
-    return clause === 'CHECK' ? binder.condition(node) : binder.bind(node);
+    if (!checked) return binderFor(binding, 'DEFAULT', node, Scope.EMPTY).bind(node);
+    binding.noteFileNames(checked.table);
+    return binderFor(binding, 'CHECK', node, checked.scope).condition(node);
   } catch (error) {
     // A position would be in the stored text, not in the request's.
     if (!(error instanceof DogearError)) throw error;
@@ -65,7 +72,7 @@ function bindStored({ circumstances }: Moment, clause: 'DEFAULT' | 'CHECK', sql:
 export function bindDefault(moment: Moment, column: TableColumn): Expression {
   const { name, type, default: sql } = column;
   if (sql === undefined) return literal(null, type.name);
-  const value = bindStored(moment, 'DEFAULT', sql, Scope.EMPTY);
+  const value = bindStored(moment, sql);
   if (canCoerce(value.type, type.name, 'assignment')) return coerceAndFit(value, type, 'assignment');
   const message = `column ${quoted(name)} is of type ${type.name} but default expression is of type ${value.type}`;
   throw sqlError('datatype_mismatch', message, { hint: 'You will need to rewrite or cast the expression.' });
@@ -86,11 +93,22 @@ export function defaultText(binding: Binding, column: TableColumn, node: pg.Node
 
 /** A condition on the table's columns, whose ids are their positions unless `attributes` gives others. */
 export function bindCheck(moment: Moment, table: Columns, sql: string, attributes?: readonly Attribute[]): Expression {
-  return bindStored(moment, 'CHECK', sql, scopeOf(table, attributes));
+  return bindStored(moment, sql, { table, scope: scopeOf(table, attributes) });
+}
+
+/** The text to store for a CHECK, which names each column as the table does, and nothing else. */
+export function checkText(table: Columns, written: string): string {
+  bindCheck({ circumstances: presentCircumstances() }, table, written);
+  return withColumnNames(written, (name) => {
+    const meant = meantName(name, table.columns);
+    if (table.columns.some((column) => column.name === meant)) return meant;
+    throw unsupported('a whole row in CHECK');
+  });
 }
 
 /** The USING clause of a change of type, on the table's columns by their positions. */
 export function bindUsing(binding: Binding, table: Columns, node: pg.Node): Expression {
+  binding.noteFileNames(table);
   return binderFor(binding, 'USING', node, scopeOf(table)).bind(node);
 }
 
@@ -109,7 +127,12 @@ export function withColumnNames(sql: string, rename: (name: string) => string): 
     const names = namesOf(fields);
     const first = required(places.get(required(location)));
     text += bytes.toString('utf8', copied, tokens[first].start) + quoteIdentifier(rename(names[names.length - 1]));
-    copied = tokens[first + 2 * (names.length - 1)].end;
+    // Each part of the name is followed by a dot, or first by UESCAPE and its character.
+    const last = names.reduce(
+      (before) => before + (/^uescape$/i.test(tokens.at(before + 3)?.text ?? '') ? 4 : 2),
+      first - 2,
+    );
+    copied = tokens[last].end;
   }
   return text + bytes.toString('utf8', copied);
 }

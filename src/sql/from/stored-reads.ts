@@ -27,14 +27,16 @@ export class ViewNeeds {
 
   get sources(): ViewSource[] {
     const sources = new Map<string, ViewSource>();
-    for (const { name, columns } of this.reads) {
+    for (const { name, table, columns } of this.reads) {
       const earlier = sources.get(name)?.columns;
       sources.set(name, {
         name,
         written: name,
-        columns: columns.map(({ id, name: column }, at) =>
-          this.used.has(id) ? { name: column, used: true } : (earlier?.[at] ?? { name: column }),
-        ),
+        columns: columns.map(({ id, name: column }, at) => ({
+          name: column,
+          fromFile: table?.columns[at].fromFile,
+          used: this.used.has(id) || earlier?.[at].used,
+        })),
         ...(this.keyed.has(name) && { usesPrimaryKey: true }),
       });
     }

@@ -11,6 +11,7 @@ import { constantChunk } from '../../storage/segment-writer.js';
 import { requireTable, type Snapshot } from '../../storage/snapshot.js';
 import { definitionOf, type TableDefinition } from '../../storage/table.js';
 import { quoted, sqlError, unsupported } from '../../types/errors.js';
+import { meantName } from '../../types/loose-name.js';
 import { describeType } from '../../types/sql-type.js';
 import { defaultValues } from '../default-values.js';
 import type { Draft } from '../draft.js';
@@ -71,8 +72,9 @@ export async function addColumn(
 export function dropColumn(
   { draft }: Altering,
   table: TableDefinition,
-  { name, ifExists, cascade }: ActionOf<'drop column'>,
+  { name: written, ifExists, cascade }: ActionOf<'drop column'>,
 ): void {
+  const name = meantName(written, table.columns);
   if (ifExists && !table.columns.some((column) => column.name === name)) return;
   const position = columnPosition(table, name);
   checkNotPartitionKey(table, position, 'drop');
@@ -155,7 +157,7 @@ export async function setTypes(
     const typeIn = (table: TableDefinition) => describeType(table.columns[columnPosition(table, action.column)].type);
     if (typeIn(definition) !== typeIn(old))
       throw unsupported(`changing the type of column ${quoted(action.column)} twice`);
-    conversions.set(action.column, conversion(binding, old, action));
+    conversions.set(meantName(action.column, old.columns), conversion(binding, old, action));
     definition = withType(altering, definition, action);
   }
   for (const { sql } of definition.checks ?? []) bindCheck(binding, definition, sql);

@@ -1,9 +1,8 @@
-import { presentCircumstances } from '../../sql/binding.js';
 import type { NewColumn } from '../../sql/definitions/bind-column-definition.js';
 import type { NewCheck, NewConstraint } from '../../sql/definitions/bind-constraint.js';
 import type { NewCounter } from '../../sql/definitions/bind-counter.js';
 import type { NewIndex } from '../../sql/definitions/bind-index.js';
-import { bindCheck, columnsOfCheck, withColumnNames } from '../../sql/definitions/stored-expressions.js';
+import { checkText, columnsOfCheck } from '../../sql/definitions/stored-expressions.js';
 import type { Counter, TableColumn } from '../../storage/table.js';
 import { checkRelation, type Draft } from '../draft.js';
 import { newPartId, withIndex } from './keys.js';
@@ -32,14 +31,13 @@ export function withColumnChanged<T extends Design>(table: T, name: string, chan
 }
 
 function withCheck<T extends Design>(table: T, check: NewCheck): T {
-  bindCheck({ circumstances: presentCircumstances() }, table, check.sql);
-  const columns = columnsOfCheck(check.sql);
+  const sql = checkText(table, check.sql);
+  const columns = columnsOfCheck(sql);
   const name =
     check.name ??
     chooseName(table.name, columns.length === 1 ? columns : [], 'check', (each) => hasConstraint(table, each));
   checkNewConstraint(table, name);
-  const checks = [...(table.checks ?? []), { name, sql: withColumnNames(check.sql, (column) => column) }];
-  return { ...table, checks };
+  return { ...table, checks: [...(table.checks ?? []), { name, sql }] };
 }
 
 /** As in PostgreSQL, the primary key comes first, and a key that repeats another only lends it its name. */

@@ -34,9 +34,9 @@ export function checkIndexable({ type }: TableColumn): void {
 }
 
 /** A column that is listed again is numbered. */
-function nameParts(keys: readonly NamedKey[]): string[] {
+function nameParts(keys: readonly string[]): string[] {
   const parts = new Set<string>();
-  for (const { name } of keys) {
+  for (const name of keys) {
     let number = 0;
     while (parts.has(`${name}${number || ''}`)) number++;
     parts.add(`${name}${number || ''}`);
@@ -44,7 +44,7 @@ function nameParts(keys: readonly NamedKey[]): string[] {
   return [...parts];
 }
 
-function indexName(draft: Draft, table: Design, { name, keys, constraint }: NewIndex): string {
+function indexName(draft: Draft, table: Design, { name, constraint }: NewIndex, keys: readonly string[]): string {
   if (name === undefined) {
     const taken = (each: string) => isTaken(draft, table, each) || (!!constraint && hasConstraint(table, each));
     const columns = constraint === 'primary key' ? [] : nameParts(keys);
@@ -63,14 +63,13 @@ export function withIndex<T extends Design>(draft: Draft, table: T, wanted: NewI
     throw sqlError('invalid_table_definition', `multiple primary keys for table ${quoted(table.name)} are not allowed`);
   if (wanted.keys.length > KEY_COLUMNS)
     throw limitError('too_many_columns', `an index may have at most ${KEY_COLUMNS} columns`);
-  const keys = wanted.keys.map(({ name, ...direction }, at) => {
-    const column = columnPosition(table, meantName(name, table.columns));
-    if (constraint && wanted.keys.findIndex((key) => key.name === name) < at)
-      throw sqlError('duplicate_column', `column ${quoted(name)} appears twice in ${constraint} constraint`);
-    return { column, ...direction };
-  });
+  const keys = wanted.keys.map(({ name, ...direction }) => ({ column: columnPosition(table, name), ...direction }));
+  const names = keys.map(({ column }) => table.columns[column].name);
+  const twice = names.find((name, at) => names.indexOf(name) < at);
+  if (constraint && twice !== undefined)
+    throw sqlError('duplicate_column', `column ${quoted(twice)} appears twice in ${constraint} constraint`);
   for (const { column } of keys) checkIndexable(table.columns[column]);
-  const index: Index = { id, name: indexName(draft, table, wanted), keys, unique, constraint };
+  const index: Index = { id, name: indexName(draft, table, wanted, names), keys, unique, constraint };
   const columns = table.columns.map((column, at) =>
     isPrimary && keys.some((key) => key.column === at) ? { ...column, notNull: true } : column,
   );

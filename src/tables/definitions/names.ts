@@ -3,6 +3,7 @@ import { requireTable, type Snapshot } from '../../storage/snapshot.js';
 import type { Table, TableDefinition } from '../../storage/table.js';
 import { quoted, sqlError } from '../../types/errors.js';
 import { LIMITS } from '../../types/limits.js';
+import { meantName } from '../../types/loose-name.js';
 import type { Draft } from '../draft.js';
 
 /** These share one set of names. */
@@ -99,8 +100,10 @@ export function chooseName(
   }
 }
 
+/** As in a query, a column that a file named may be spelled as it was there. */
 export function columnPosition({ name: table, columns }: Pick<Design, 'name' | 'columns'>, name: string): number {
-  const position = columns.findIndex((column) => column.name === name);
+  const meant = meantName(name, columns);
+  const position = columns.findIndex((column) => column.name === meant);
   if (position >= 0) return position;
   throw sqlError('undefined_column', `column ${quoted(name)} of relation ${quoted(table)} does not exist`);
 }

@@ -3,6 +3,7 @@ import { withColumnNames } from '../../sql/definitions/stored-expressions.js';
 import { definitionOf, type TableDefinition } from '../../storage/table.js';
 import type { View } from '../../storage/view.js';
 import { quoted, sqlError } from '../../types/errors.js';
+import { meantName } from '../../types/loose-name.js';
 import type { Draft } from '../draft.js';
 import { edited } from './alter-columns.js';
 import { updateSources } from './dependents.js';
@@ -28,10 +29,10 @@ function withColumnRenamed<Relation extends TableDefinition | View>(
   from: string,
   to: string,
 ): Relation {
-  columnPosition(relation, from);
+  const position = columnPosition(relation, from);
   if (relation.columns.some(({ name }) => name === to))
     throw sqlError('duplicate_column', `column ${quoted(to)} of relation ${quoted(relation.name)} already exists`);
-  return { ...relation, columns: renamedIn(relation.columns, from, to) };
+  return { ...relation, columns: relation.columns.with(position, { ...relation.columns[position], name: to }) };
 }
 
 function withPartRenamed(
@@ -41,7 +42,7 @@ function withPartRenamed(
   to: string,
 ) {
   if (kind === 'column') {
-    const rename = (name: string) => (name === from ? to : name);
+    const rename = (name: string) => (name === meantName(from, table.columns) ? to : name);
     const checks = table.checks?.map((check) => ({ ...check, sql: withColumnNames(check.sql, rename) }));
     return edited({ ...withColumnRenamed(table, from, to), checks });
   }
