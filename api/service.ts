@@ -32,6 +32,7 @@ export const DEFAULTS = {
   retainMs: 3 * 86_400_000,
   graceMs: GRACE_MS,
   collectEveryMs: 5000,
+  compacts: true,
 };
 
 export interface ServiceOptions extends Partial<typeof DEFAULTS> {
@@ -53,6 +54,8 @@ export interface Service {
   readonly metrics: Registry;
   /** Frees what no cursor, export or retained snapshot needs, and queues unfinished exports. This also runs by itself. */
   collect(): Promise<void>;
+  /** Waits until this process has made the merges that are due. They also happen by themselves. */
+  compact(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -120,6 +123,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
       await sweeper.sweep(true);
       await upkeep.collector.collect();
     },
+    compact: () => upkeep.compactor.considerAll().then(() => upkeep.compactor.settle()),
     async close() {
       await Promise.all([stopCollecting(), stopSweeping(), upkeep.stop()]);
       await queue.close();

@@ -1,7 +1,7 @@
 import { type RowSet, withDeleted } from './delete-vector.js';
 import type { PartitionEdit } from './partitions/definition.js';
 import { editPartitions, inPartitionOrder } from './partitions/layout.js';
-import { type ColumnChunk, liveRows, type Segment, type Table, type TableDefinition } from './table.js';
+import { type ColumnChunk, liveRows, type Segment, storedBytes, type Table, type TableDefinition } from './table.js';
 import type { View } from './view.js';
 
 // These shapes are stored in commits: see docs/formats.md before changing them.
@@ -69,9 +69,11 @@ export function alterTable(table: Table, { definition, columns, segments: patche
     const chunks = columns?.map((source) =>
       typeof source === 'number' ? segment.columns[source] : { ...source, nulls: source.nulls * segment.rows },
     );
+    const dropped = chunks ? storedBytes(segment.columns) - storedBytes(chunks) : 0;
     return {
       ...segment,
       ...patch,
+      droppedBytes: (segment.droppedBytes ?? 0) + dropped || undefined,
       columns: chunks ?? segment.columns,
       keyFiles: keyFiles.length > 0 ? Object.fromEntries(keyFiles) : undefined,
     };

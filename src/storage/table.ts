@@ -75,6 +75,10 @@ export interface Segment {
   readonly partition?: number;
   /** By the id of the index. */
   readonly keyFiles?: Readonly<Record<string, KeyFile>>;
+  /** How much of its file belongs to columns that were dropped. */
+  readonly droppedBytes?: number;
+  /** A merge ended it early because its rows take much memory, however small the file is. */
+  readonly isFull?: true;
   /** The whole file in base64, if it is small enough to live in its commit. */
   readonly inline?: string;
 }
@@ -136,6 +140,10 @@ export function liveRows({ rows, deleted }: Segment): number {
 
 export function rowCount(table: Pick<Table, 'segments'>): number {
   return table.segments.reduce((rows, segment) => rows + liveRows(segment), 0);
+}
+
+export function storedBytes(chunks: readonly ColumnChunk[]): number {
+  return chunks.flatMap(({ buffers }) => Object.values(buffers)).reduce((bytes, [, length]) => bytes + length, 0);
 }
 
 export function segmentKey(id: string): string {

@@ -1,6 +1,7 @@
 import { ByteSink } from '../formats/byte-sink.js';
 import { type FormatOptions, resultFormat, withUniqueNames } from '../formats/result-format.js';
 import type { ResultColumn } from '../plan/logical.js';
+import type { Vacuum } from '../sql/statements/bind-vacuum.js';
 import type { Write } from '../sql/statements/bind-write.js';
 import { limitError } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
@@ -8,7 +9,7 @@ import type { Batch } from '../vector/batch.js';
 import type { Committed } from './committer.js';
 
 export interface StatementResult {
-  readonly command: Write['command'];
+  readonly command: (Write | Vacuum)['command'];
   readonly row_count: number;
   /** The `columns` and `data` of RETURNING, as JSON text, which keeps every digit. */
   readonly returned?: string;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Binding, type Parameter, presentCircumstances, type Reads } from '../sql/binding.js';
 import { parseStatements } from '../sql/parse.js';
+import { loneVacuum } from '../sql/statements/bind-vacuum.js';
 import { bindWrite, type Write } from '../sql/statements/bind-write.js';
 import { requireTable } from '../storage/snapshot.js';
 import { sqlError } from '../types/errors.js';
@@ -13,6 +14,7 @@ import type { Draft } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
 import { PendingChanges } from './pending-changes.js';
 import { ReturnedRows, type RowOptions, type StatementResult } from './statement-results.js';
+import { vacuum } from './upkeep/vacuum.js';
 
 async function execute(
   environment: WriteEnvironment,
@@ -60,6 +62,8 @@ export function runStatements(
 ): Promise<Committed<{ results: StatementResult[] }>> {
   const statements = parseStatements(sql);
   if (statements.length === 0) throw sqlError('syntax_error', 'there is no statement');
+  const upkeep = loneVacuum(statements);
+  if (upkeep) return vacuum(environment, upkeep);
   const fingerprint = () =>
     createHash('sha256')
       .update(JSON.stringify([sql, parameters, rowOptions]))

@@ -78,6 +78,7 @@ const SQLSTATES = {
   foreign_key_violation: '23503',
   unique_violation: '23505',
   check_violation: '23514',
+  active_sql_transaction: '25001',
   read_only_sql_transaction: '25006',
   dependent_objects_still_exist: '2BP01',
   invalid_schema_name: '3F000',

@@ -11,7 +11,7 @@ import { removeFolder, scratchFolder, startRedis } from './processes.js';
 import { hasProgram } from './programs.js';
 
 /** With these, a thousand rows make several segments, tasks and spills. */
-const SMALL = { threads: 0, segmentRows: 300, budgets: { batchRows: 64, taskRows: 256 } };
+const SMALL = { threads: 0, compacts: false, segmentRows: 300, budgets: { batchRows: 64, taskRows: 256 } };
 
 /** `nums` has the ids 0 to 999, and `k`, which takes each value from 0 to 99 ten times. */
 export const NUMS = range(0, 1000).map((id) => [id, (id * 37) % 100]);

@@ -17,7 +17,7 @@ const SWITCHES = ['analyze', 'trace', 'verbose', 'costs', 'timing', 'summary', '
 
 const BOOLEANS = new Map(Object.entries({ true: true, on: true, false: false, off: false }));
 
-function booleanOf({ defname, arg }: pg.DefElem): boolean {
+export function booleanOf({ defname, arg }: pg.DefElem): boolean {
   if (!arg) return true;
   const number = 'Integer' in arg ? (arg.Integer.ival ?? 0) : undefined;
   if (number === 0 || number === 1) return number === 1;

@@ -21,7 +21,7 @@ export function byPartition(segments: readonly Segment[]): Segment[][] {
 }
 
 /** The live rows of some segments, in the order of the clustering index or else in their own. */
-function rowsOf(environment: WriteEnvironment, draft: Draft, table: Table, segments: readonly Segment[]) {
+export function rowsOf(environment: WriteEnvironment, draft: Draft, table: Table, segments: readonly Segment[]) {
   const { id, name, columns, indexes, clusteredBy } = table;
   // In this draft, which is never committed, the table is those segments and nothing else.
   const view = new Draft(environment.runtime.blobs, draft.base);
@@ -52,18 +52,31 @@ async function* segmentSized(batches: AsyncIterable<Batch>, segmentRows: number)
   if (buffered > 0) yield buffer.finish();
 }
 
-/** Writes the batches in order, a few at a time. The draft owns whatever was written, even after a failure. */
-async function writeAll(environment: WriteEnvironment, draft: Draft, table: Table, batches: AsyncIterable<Batch>) {
+/**
+ * Writes rows of one partition in the order in which they come, a few segments at a time. The draft owns whatever was
+ * written, even after a failure.
+ */
+export async function writeAll(
+  environment: WriteEnvironment,
+  draft: Draft,
+  table: Table,
+  partition: number | undefined,
+  batches: AsyncIterable<Batch>,
+) {
   const window = environment.budgets.threads;
+  const plain = { ...definitionOf(table), checks: undefined, partitioning: undefined, clusteredBy: undefined };
   const writes: Promise<Segment[]>[] = [];
   try {
     for await (const rows of segmentSized(batches, environment.segmentRows)) {
-      const write = writeRowsOnThread(environment, { ...definitionOf(table), checks: undefined }, rows);
+      const write = writeRowsOnThread(environment, plain, rows);
       write.then((segments) => draft.own(segments)).catch(() => undefined);
       writes.push(write);
       await writes.at(-window);
     }
-    return (await Promise.all(writes)).flat();
+    return (await Promise.all(writes)).flat().map((segment, at, all): Segment => {
+      const isFull = (at < all.length - 1 && segment.rows < environment.segmentRows) || undefined;
+      return { ...segment, partition, isFull };
+    });
   } finally {
     await Promise.allSettled(writes);
   }
@@ -83,8 +96,7 @@ export async function rewriteSegments(
   const table = requireTable(draft.snapshot, name);
   for (const segments of byPartition(table.segments.filter(isChosen))) {
     const rows = rowsOf(environment, draft, table, segments);
-    const written = await writeAll(environment, draft, { ...table, partitioning: undefined }, rows);
-    const added = written.map((segment) => ({ ...segment, partition: segments[0].partition }));
+    const added = await writeAll(environment, draft, table, segments[0].partition, rows);
     const removed = segments.map(({ id }) => id);
     draft.apply({ kind: 'rows', name, added, before: removed[0], removed, rearranges: true });
   }
