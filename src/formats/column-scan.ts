@@ -1,3 +1,4 @@
+import { Arena } from '../vector/arena.js';
 import { MAX_NARROW_SCALE, nullsOrNone, type TextColumn } from '../vector/column.js';
 import { scannedNumber, scannedTime, scanNumber, scanTime } from './scan-cell.js';
 
@@ -26,10 +27,10 @@ export interface ScannedTimes extends Scanned {
   readonly areAlike: boolean;
 }
 
-function scanNumbers({ entries: { bytes, offsets }, values }: TextColumn): ScannedNumbers {
-  const units = new Float64Array(values.length);
-  const scales = new Uint8Array(values.length);
-  const nulls = new Uint8Array(values.length);
+function scanNumbers({ entries: { bytes, offsets }, values }: TextColumn, arena: Arena): ScannedNumbers {
+  const units = arena.doubles(values.length);
+  const scales = arena.bytes(values.length);
+  const nulls = arena.bytes(values.length);
   let others = 0;
   let greatestScale = 0;
   let areShort = true;
@@ -57,10 +58,10 @@ function scanNumbers({ entries: { bytes, offsets }, values }: TextColumn): Scann
   return { units, scales, greatestScale, areShort, nulls: nullsOrNone(nulls), others };
 }
 
-function scanTimes({ entries: { bytes, offsets: bounds }, values }: TextColumn): ScannedTimes {
-  const days = new Float64Array(values.length);
-  const micros = new Float64Array(values.length);
-  const nulls = new Uint8Array(values.length);
+function scanTimes({ entries: { bytes, offsets: bounds }, values }: TextColumn, arena: Arena): ScannedTimes {
+  const days = arena.doubles(values.length);
+  const micros = arena.doubles(values.length);
+  const nulls = arena.bytes(values.length);
   let offsets: Float64Array | undefined;
   let others = 0;
   let firstForm: string | undefined;
@@ -81,7 +82,7 @@ function scanTimes({ entries: { bytes, offsets: bounds }, values }: TextColumn):
     if (form !== (firstForm ??= form)) areAlike = false;
     days[row] = scannedTime.days;
     micros[row] = scannedTime.micros;
-    if (scannedTime.offset !== 0) (offsets ??= new Float64Array(values.length))[row] = scannedTime.offset;
+    if (scannedTime.offset !== 0) (offsets ??= arena.doubles(values.length))[row] = scannedTime.offset;
   }
   return { days, micros, offsets, areAlike, nulls: nullsOrNone(nulls), others };
 }
@@ -91,13 +92,16 @@ export class ColumnScan {
   private asNumbers: ScannedNumbers | undefined;
   private asTimes: ScannedTimes | undefined;
 
-  constructor(readonly cells: TextColumn) {}
+  constructor(
+    readonly cells: TextColumn,
+    private readonly arena = new Arena(),
+  ) {}
 
   get numbers(): ScannedNumbers {
-    return (this.asNumbers ??= scanNumbers(this.cells));
+    return (this.asNumbers ??= scanNumbers(this.cells, this.arena));
   }
 
   get times(): ScannedTimes {
-    return (this.asTimes ??= scanTimes(this.cells));
+    return (this.asTimes ??= scanTimes(this.cells, this.arena));
   }
 }

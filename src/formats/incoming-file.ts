@@ -41,6 +41,8 @@ export type Job<Input, Output> = (blobs: BlobStore, input: Input) => Promise<Out
 export interface Surveyed<Findings> {
   readonly findings: Findings;
   readonly rows: (types: readonly SqlType[]) => FileRows;
+  /** Called once the rows are no longer in use. */
+  readonly release?: () => void;
 }
 
 /** What the file will be found to have, if the rest is like the part that has been read. */

@@ -1,5 +1,6 @@
 import * as arrow from '@uwdata/flechette';
 import type { Decimal } from '../types/decimal.js';
+import { Arena } from '../vector/arena.js';
 import { type ExactColumn, narrowColumn, type NarrowColumn, wideColumn } from '../vector/column.js';
 
 // Conversions between Arrow's buffers and Dogear's arrays.
@@ -36,20 +37,20 @@ export function unpackBits(bits: Uint8Array, length: number, set: 0 | 1): Uint8A
 }
 
 /** Undefined unless the values have one scale and fit in 64 bits. */
-export function toInt64(column: NarrowColumn): BigInt64Array;
+export function toInt64(column: NarrowColumn, arena?: Arena): BigInt64Array;
 export function toInt64(column: ExactColumn): BigInt64Array | undefined;
-export function toInt64(column: ExactColumn): BigInt64Array | undefined {
+export function toInt64(column: ExactColumn, arena = new Arena()): BigInt64Array | undefined {
   if (column.form === 'wide') {
     const fits = ({ units, scale }: Decimal) => scale === 0 && BigInt.asIntN(64, units) === units;
     return column.values.every(fits) ? BigInt64Array.from(column.values, (value) => value.units) : undefined;
   }
-  const halves = new Int32Array(column.values.length * 2);
+  const halves = arena.ints(column.values.length * 2);
   for (let row = 0; row < column.values.length; row++) {
     const high = Math.floor(column.values[row] / WORD);
     halves[row * 2] = column.values[row] - high * WORD;
     halves[row * 2 + 1] = high;
   }
-  return new BigInt64Array(halves.buffer);
+  return new BigInt64Array(halves.buffer, halves.byteOffset, column.values.length);
 }
 
 /** Goes through the 32-bit halves, which is twenty times faster than through BigInt. */

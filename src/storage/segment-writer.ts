@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as arrow from '@uwdata/flechette';
 import { type TypeName, TYPES, type Value } from '../types/sql-type.js';
+import { Arena } from '../vector/arena.js';
 import { type Batch, sliceColumn } from '../vector/batch.js';
 import { wideToText } from '../vector/batch-codec.js';
 import { type Column, columnOf, rowNumbers, type TextColumn } from '../vector/column.js';
@@ -85,7 +86,7 @@ function usefulDictionary(column: TextColumn): Dictionary | undefined {
   return dictionary.values.values.length * 2 > length ? undefined : dictionary;
 }
 
-function encode(column: Column, dictionary: Dictionary | undefined, type: TypeName): Encoded {
+function encode(column: Column, dictionary: Dictionary | undefined, type: TypeName, arena: Arena): Encoded {
   const plain = (encoding: Encoding, arrowType: arrow.DataType, values: ArrowValues): Encoded => ({
     encoding,
     data: arrowColumn(arrowType, column, values),
@@ -112,7 +113,7 @@ function encode(column: Column, dictionary: Dictionary | undefined, type: TypeNa
     }
     case 'narrow': {
       const scales = column.shown ? arrowColumn(arrow.uint8(), { ...column, nulls: null }, column.shown) : undefined;
-      return { ...plain('int64', int64Type(type, column.scale), toInt64(column)), scale: column.scale, scales };
+      return { ...plain('int64', int64Type(type, column.scale), toInt64(column, arena)), scale: column.scale, scales };
     }
   }
 }
@@ -128,12 +129,13 @@ function buffersOf(column: arrow.Column<unknown>): Partial<Record<BufferName, Ar
 
 /** Writes rows as one Arrow IPC file, and describes where its columns are. */
 export async function writeSegment(blobs: BlobStore, columns: readonly TableColumn[], batch: Batch): Promise<Segment> {
+  const arena = Arena.borrow();
   const parts = columns.map(({ name, type }, position) => {
     const column = withQuietNulls(batch.columns[position]);
     const dictionary = column.form === 'text' ? usefulDictionary(column) : undefined;
     return {
       name,
-      ...encode(column, dictionary, type.name),
+      ...encode(column, dictionary, type.name, arena),
       statistics: statisticsOf(column, type.name, dictionary?.values),
     };
   });
@@ -147,6 +149,7 @@ export async function writeSegment(blobs: BlobStore, columns: readonly TableColu
     named.map(({ data }) => data),
   );
   const file = arrow.tableToIPC(table, { format: 'file' }) as Uint8Array;
+  arena.release();
 
   // Reading copies nothing, so the arrays that come back show where each buffer lies.
   const written = arrow.tableFromIPC(file);

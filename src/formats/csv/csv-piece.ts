@@ -1,5 +1,6 @@
 import type { BlobStore } from '../../storage/blob-store.js';
 import type { SqlType } from '../../types/sql-type.js';
+import { Arena } from '../../vector/arena.js';
 import { batchOf } from '../../vector/batch.js';
 import { asBuffer } from '../../vector/text-entries.js';
 import { type FileRows, type Piece, type Surveyed, valueError } from '../incoming-file.js';
@@ -74,11 +75,13 @@ export async function surveyCsvPiece(
   blobs: BlobStore,
   { bytes, piece, conventions }: SurveyRequest,
 ): Promise<Surveyed<Findings>> {
-  const cells = splitCells(asBuffer(bytes), piece.shape, piece.line, piece.records);
+  const arena = Arena.borrow();
+  const cells = splitCells(asBuffer(bytes), piece.shape, piece.line, piece.records, arena);
   await blobs.put(piece.source.key, bytes, 'scratch');
   return {
     findings: surveyCells(cells, conventions),
     rows: (types) => rowsOf(cells, piece, types),
+    release: () => arena.release(),
   };
 }
 

@@ -133,9 +133,10 @@ export function findHeader(head: Buffer, isWhole: boolean, options: ReadOptions)
   const header = table.at(0);
   checkText(head.subarray(0, header?.end ?? (isWhole ? head.length : 0)), tried, 1);
   if (!header || (given && header.line !== given)) {
-    const message = given
-      ? 'the line that header_row names has no header'
-      : 'the file is empty; it needs a header line';
+    const lack = isWhole
+      ? 'the file is empty; it needs a header line'
+      : 'the start of the file has no whole header line';
+    const message = given ? 'the line that header_row names has no header' : lack;
     throw error ?? fileError(message, { line: given || 1, column: 1 });
   }
   const { line, cells } = header;

@@ -139,7 +139,7 @@ export function readCsv(upload: Upload): Promise<IncomingFile> {
 
 /** As an export or PostgreSQL's COPY writes it. */
 export function readRawCsv(upload: Upload): Promise<IncomingFile> {
-  return readDelimited(upload, { delimiter: ',', header_row: 1, empty_rows: 'keep' });
+  return readDelimited(upload, { delimiter: ',', header_row: 1, decimal_mark: '.', empty_rows: 'keep' });
 }
 
 export function readTsv(upload: Upload): Promise<IncomingFile> {

@@ -9,7 +9,8 @@ export type DecimalMark = '.' | ',';
 export const NULL_WORDS: readonly string[] = ['NULL', 'null', '\\N'];
 
 const SIGN = /^([-+\u2212]?)(.*)$/s;
-const SIGN_AFTER = /^\((.*[.,].*)\)$|^(.*[.,].*)-$/s;
+/** As accountants write negative amounts. */
+const SIGN_AFTER = /^(?=.*[.,])(?:\((.*)\)|(.*)-)$/s;
 
 function numberPattern(mark: string, thousands: string): RegExp {
   const grouped = `[1-9]\\d{0,2}(?<gap>[${thousands} '\u2019\u00a0\u202f])(?:\\d{2,3}\\k<gap>)*\\d{3}`;

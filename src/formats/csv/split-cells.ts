@@ -1,3 +1,4 @@
+import { Arena } from '../../vector/arena.js';
 import { nullsOrNone, textColumn } from '../../vector/column.js';
 import { TextEntries } from '../../vector/text-entries.js';
 import { ColumnScan } from '../column-scan.js';
@@ -62,16 +63,22 @@ function isAnyOf(bytes: Buffer, start: number, end: number, texts: readonly Buff
  * Splits up to `records` whole records into columns, without copying their text. As in PostgreSQL's COPY, a cell is
  * NULL if it is empty or one of the `nullTexts`, and has no quotes.
  */
-export function splitCells(source: Buffer, shape: Shape, firstLine: number, records: number): Cells {
+export function splitCells(
+  source: Buffer,
+  shape: Shape,
+  firstLine: number,
+  records: number,
+  arena = new Arena(),
+): Cells {
   const { dialect, width, leastWidth, keepsEmptyRows } = shape;
   checkText(source, dialect, firstLine);
   const nullTexts = shape.nullTexts.map((text) => Buffer.from(text));
   const scanner = new RecordScanner(source, dialect, firstLine);
   // The odd length keeps the columns from competing for the same lines of the processor's cache.
   const room = records + 17;
-  const offsets = new Int32Array(width * room * 2);
-  const nulls = new Uint8Array(width * room);
-  const lines = new Float64Array(records);
+  const offsets = arena.ints(width * room * 2);
+  const nulls = arena.bytes(width * room);
+  const lines = arena.doubles(records);
   let bytes = source;
   let rows = 0;
   let emptyRows: Tally | undefined;
@@ -109,6 +116,7 @@ export function splitCells(source: Buffer, shape: Shape, firstLine: number, reco
     const entries = new TextEntries(bytes, offsets.subarray(first * 2, (first + rows) * 2));
     return new ColumnScan(
       textColumn(entries, nullsOrNone(nulls.subarray(first, first + rows)), evenNumbers.subarray(0, rows)),
+      arena,
     );
   });
   return { columns, lines: lines.subarray(0, rows), emptyRows };

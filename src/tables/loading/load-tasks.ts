@@ -80,7 +80,7 @@ async function perform({ task, segmentRows }: LoadMessage, resources: ThreadReso
   const { blobs } = resources;
   if (task.step === 'job') return READER_JOBS[task.job](blobs, task.input as never);
   if (task.step === 'survey') {
-    const { findings, rows } = (await READER_JOBS[task.job](blobs, task.input as never)) as Surveyed<unknown>;
+    const { findings, rows, release } = (await READER_JOBS[task.job](blobs, task.input as never)) as Surveyed<unknown>;
     const { layout } = task;
     try {
       const batches = layout && joined([rows(fileTypes(layout))], layout, segmentRows);
@@ -89,6 +89,8 @@ async function perform({ task, segmentRows }: LoadMessage, resources: ThreadReso
       // The forecast may be what is wrong. If it is not, the error comes again when the piece is read.
       if (hasCode(error, 'bad_file') || hasCode(error, 'sql_error')) return { findings };
       throw error;
+    } finally {
+      release?.();
     }
   }
   const batches = joined(readPiece(blobs, task.piece, task.layout), task.layout, segmentRows);

@@ -22,6 +22,9 @@ import {
   type SurveyResult,
 } from './load-tasks.js';
 
+/** Each piece in flight takes memory, and one upload cannot feed more threads than this. */
+const MOST_IN_FLIGHT = 12;
+
 /** Equal for the same rows written in the same way. A table that is yet to be made has no id. */
 function keyOf(piece: Piece, { table, sources }: Layout): string {
   const facts = JSON.stringify([piece, { ...table, id: undefined, source: undefined }, sources]);
@@ -40,7 +43,7 @@ export class PieceWriter {
     /** The layout that a file with this heading would have. */
     private readonly foresee: (heading: Heading) => Layout | undefined,
   ) {
-    this.window = environment.runtime.scheduler?.window ?? 1;
+    this.window = Math.min(environment.runtime.scheduler?.window ?? 1, MOST_IN_FLIGHT);
   }
 
   /** Pages go first, so a load has the priority of an export. */
