@@ -199,6 +199,61 @@ paths:
         '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/tables/{name}/partitions:
+    parameters:
+      - $ref: '#/components/parameters/name'
+    get:
+      operationId: listPartitions
+      summary: List a table's partitions, or find some by value or by bounds
+      parameters:
+        - name: where
+          in: query
+          description: Written as `where.COLUMN=VALUE`. Keeps the partitions that take rows with this value in a key column.
+          schema: { type: object, additionalProperties: { type: string } }
+        - name: from
+          in: query
+          description: Keeps the ranges that have keys from this value on.
+          schema: { type: string }
+        - name: to
+          in: query
+          description: Keeps the ranges that have keys below this value.
+          schema: { type: string }
+      responses:
+        '200':
+          description: The partitions, in the order of their bounds.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [data]
+                properties:
+                  data: { type: array, items: { $ref: '#/components/schemas/Partition' } }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/tables/{name}/partitions/{partition}:
+    parameters:
+      - $ref: '#/components/parameters/name'
+      - { name: partition, in: path, required: true, schema: { type: string } }
+    get:
+      operationId: describePartition
+      summary: Describe one partition, of either level
+      responses:
+        '200':
+          description: The partition at the latest snapshot.
+          content:
+            application/json:
+              schema: { $ref: '#/components/schemas/Partition' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
   /v1/tables/{name}/rows:
     parameters:
       - $ref: '#/components/parameters/name'
@@ -206,6 +261,12 @@ paths:
       operationId: readTable
       summary: Open a cursor on a table or view and return its first page
       parameters:
+        - {
+            name: partition,
+            in: query,
+            description: Reads only the partition with this name.,
+            schema: { type: string },
+          }
         - $ref: '#/components/parameters/limit'
         - $ref: '#/components/parameters/offset'
         - $ref: '#/components/parameters/shape'
@@ -852,7 +913,7 @@ components:
     Table:
       type: object
       additionalProperties: false
-      required: [name, kind, columns, row_count, primary_key, indexes, clustered_by, checks, partitions]
+      required: [name, kind, columns, row_count, primary_key, indexes, clustered_by, checks, partitioned_by, partitions]
       properties:
         name: { type: string }
         kind: { enum: [table, view] }
@@ -900,7 +961,27 @@ components:
             properties:
               name: { type: string }
               condition: { type: string }
-        partitions: { type: array, maxItems: 0, description: Tables are not partitioned. }
+        partitioned_by: { type: [string, 'null'], examples: ['RANGE (day)', 'REFERENCE (order_id) TO orders'] }
+        partitions: { type: array, items: { $ref: '#/components/schemas/Partition' } }
+    Partition:
+      type: object
+      additionalProperties: false
+      required: [name, bounds, row_count]
+      properties:
+        name: { type: string }
+        bounds: { type: string, description: 'As SQL writes them: `FOR VALUES ...` or `DEFAULT`.' }
+        from:
+          type: array
+          description: Where a range starts, as text for each key column. Null is MINVALUE or MAXVALUE.
+          items: { type: [string, 'null'] }
+        to: { type: array, description: The first key after a range., items: { type: [string, 'null'] } }
+        values: { type: array, description: 'Of a list, as text.', items: { type: [string, 'null'] } }
+        modulus: { type: integer }
+        remainder: { type: integer }
+        default: { const: true }
+        row_count: { $ref: '#/components/schemas/Count' }
+        partitioned_by: { type: string, description: Present if it is divided again. }
+        partitions: { type: array, items: { $ref: '#/components/schemas/Partition' } }
     Tables:
       type: object
       additionalProperties: false

@@ -10,6 +10,7 @@ import { addExportRoutes } from './export-routes.js';
 import { addLoadRoute } from './load-route.js';
 import { keepToLoopback } from './loopback.js';
 import { answerMetrics, observeAdmission, observeRequests } from './metrics.js';
+import { addPartitionRoutes } from './partition-routes.js';
 import { addProbes, type Lifecycle } from './probes.js';
 import { answerProblems } from './problems.js';
 import { addReadRoutes } from './read-routes.js';
@@ -43,6 +44,7 @@ export function createApp(service: Service, options: AppOptions = {}): Express {
   app.use(admission.admit);
   addReadRoutes(app, service, publicUrl);
   addTableRoutes(app, service);
+  addPartitionRoutes(app, service);
   addLoadRoute(app, service);
   addExportRoutes(app, service);
   app.get('/openapi.yaml', async (_, response) => {

@@ -1,14 +1,15 @@
 import type { IRouter, Request, Response } from 'express';
 import { z } from 'zod';
-import { unsupported } from '../../src/types/errors.js';
 import type { Service } from '../service.js';
 import { fieldsOf, readBody, statementSchema, text, validated } from './input.js';
 import { LOCAL_CALLER } from './loopback.js';
 import { pageOptions } from './page-options.js';
 import { Pager } from './pager.js';
+import { requirePartition } from './partition-routes.js';
 import { findTable } from './table-routes.js';
 
 const repeatedSql = z.object({ sql: text.optional() });
+const partitionSchema = z.object({ partition: text.optional() });
 
 /** The routes that open, continue and close cursors. */
 export function addReadRoutes(router: IRouter, { cursors, catalog }: Service, publicUrl?: URL): void {
@@ -46,10 +47,12 @@ export function addReadRoutes(router: IRouter, { cursors, catalog }: Service, pu
   router.get('/v1/tables/:name/rows', async (request, response) => {
     const { name } = request.params;
     const { fields, options, pager } = begin(request, response);
-    if (fields.partition !== undefined) throw unsupported('reading a partition');
-    const sql = `SELECT * FROM "${name.replaceAll('"', '""')}"`;
+    const { partition } = validated(partitionSchema, fields);
+    const sql = `SELECT * FROM "${(partition ?? name).replaceAll('"', '""')}"`;
     if (options.cursor !== undefined) return pager.continue(options.cursor, sql);
-    findTable(await catalog.atOrLatest(options.snapshot), name);
+    const snapshot = await catalog.atOrLatest(options.snapshot);
+    if (partition === undefined) findTable(snapshot, name);
+    else requirePartition(snapshot, name, partition);
     return pager.open(sql, []);
   });
 }

@@ -1,5 +1,6 @@
 import type { IRouter } from 'express';
 import { z } from 'zod';
+import { findPartition } from '../../src/storage/partitions/relations.js';
 import { relationsOf, type Snapshot } from '../../src/storage/snapshot.js';
 import type { Table, TableColumn } from '../../src/storage/table.js';
 import type { View } from '../../src/storage/view.js';
@@ -9,34 +10,40 @@ import { DogearError, quoted } from '../../src/types/errors.js';
 import { describeType } from '../../src/types/sql-type.js';
 import type { Service } from '../service.js';
 import { Ticket } from './admission.js';
+import { describePartitioning } from './describe-partitions.js';
 import { describeRelation } from './describe-table.js';
 import { fieldsOf, idempotencyKey, readBody, statementSchema, validated } from './input.js';
 import { rowOptions } from './page-options.js';
 
 const writeSchema = statementSchema.extend(z.object(rowOptions).partial().shape);
 
-export function findTable({ tables, views }: Snapshot, name: string): Table | View {
-  const table = tables.get(name) ?? views.get(name);
-  if (!table) throw new DogearError('not_found', `there is no table ${quoted(name)}`);
-  return table;
+export function findTable(snapshot: Snapshot, name: string): Table | View {
+  const table = snapshot.tables.get(name) ?? snapshot.views.get(name);
+  if (table) return table;
+  const owner = findPartition(snapshot, name)?.table.name;
+  const hint =
+    owner && `It is a partition of ${quoted(owner)}: use that table's partitions, or its rows with partition=.`;
+  throw new DogearError('not_found', `there is no table ${quoted(name)}`, { hint });
 }
 
 export function describeColumns(columns: readonly TableColumn[]) {
   return columns.map(({ name, type }) => ({ name, type: describeType(type) }));
 }
 
-function describeTable(table: Table | View) {
-  return { ...describeRelation(table), partitions: [] };
+function describeTable(snapshot: Snapshot, table: Table | View) {
+  return { ...describeRelation(table), ...describePartitioning(snapshot, table) };
 }
 
 /** The routes that list and write tables. */
 export function addTableRoutes(router: IRouter, { catalog, writes }: Service): void {
   router.get('/v1/tables', async (_, response) => {
-    response.json({ data: relationsOf(await catalog.latest()).map(describeTable) });
+    const snapshot = await catalog.latest();
+    response.json({ data: relationsOf(snapshot).map((table) => describeTable(snapshot, table)) });
   });
 
   router.get('/v1/tables/:name', async (request, response) => {
-    response.json(describeTable(findTable(await catalog.latest(), request.params.name)));
+    const snapshot = await catalog.latest();
+    response.json(describeTable(snapshot, findTable(snapshot, request.params.name)));
   });
 
   router.post('/v1/statements', readBody, async (request, response) => {
