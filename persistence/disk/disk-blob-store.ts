@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { link, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { BlobInfo, BlobStore, ByteRange } from '../../src/storage/blob-store.js';
@@ -44,6 +45,15 @@ export class DiskBlobStore implements BlobStore {
 
   get(key: string, range?: ByteRange): Promise<Uint8Array | undefined> {
     return reaching('data store', unless('ENOENT', readRange(this.fileOf(key), range)));
+  }
+
+  /** Every query asks for the commit after the last. A lookup of a name costs far less than a trip to the thread pool. */
+  lacks(key: string): boolean {
+    try {
+      return statSync(this.fileOf(key), { throwIfNoEntry: false }) === undefined;
+    } catch {
+      return false;
+    }
   }
 
   async put(key: string, bytes: Uint8Array, durability = 'durable'): Promise<void> {

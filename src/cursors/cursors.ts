@@ -9,7 +9,7 @@ import type { Hold } from '../storage/log/holds.js';
 import { DogearError, hasCode } from '../types/errors.js';
 import { STORED_MARK } from './collector.js';
 import { describeState, type OperatorState } from './describe-state.js';
-import { planRequest } from './plan-request.js';
+import { Planner } from './planner.js';
 import { Reader, type ReaderOptions, type Reading, type RowConsumer } from './reader.js';
 import { ReportReader, underlying } from './report-reader.js';
 import { seal, unseal } from './seal.js';
@@ -85,19 +85,21 @@ function gone(): DogearError {
 /** Opens, continues and closes cursors. It holds nothing about them but a cache, so any process can serve any request. */
 export class Cursors {
   private readonly definitions = new LRUCache<string, Definition>({ maxSize: 8 * 2 ** 20 });
+  private readonly planner: Planner;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly state: StateStore,
-    private readonly budgets: Budgets,
-  ) {}
+    budgets: Budgets,
+  ) {
+    this.planner = new Planner(budgets);
+  }
 
   open<Consumer extends RowConsumer>(opening: Opening, request: PageRequest<Consumer>): Promise<Page<Consumer>> {
     return this.runtime.catalog.hold(opening.snapshot, (snapshot, hold) => {
       const definition: Definition = {
         owner: request.owner,
-        statement: statementHash(opening.sql),
-        ...planRequest(opening.sql, opening.parameters, snapshot, this.budgets),
+        ...this.planner.plan(opening.sql, opening.parameters, snapshot),
         snapshot: snapshot.number,
         ttlMs: opening.ttlMs,
       };

@@ -3,7 +3,7 @@ import { planReport } from '../explain/plan-report.js';
 import { withUniqueNames } from '../formats/result-format.js';
 import { planQuery } from '../optimizer/optimize.js';
 import type { Budgets } from '../plan/budgets.js';
-import type { Parameter } from '../sql/binding.js';
+import type { Circumstances, Parameter } from '../sql/binding.js';
 import { bindRequest } from '../sql/statements/bind-query.js';
 import type { Snapshot } from '../storage/snapshot.js';
 import type { Definition } from './stored-forms.js';
@@ -14,8 +14,9 @@ export function planRequest(
   parameters: readonly Parameter[],
   snapshot: Snapshot,
   budgets: Budgets,
+  circumstances: Circumstances,
 ): Pick<Definition, 'plan' | 'columns' | 'explanation'> {
-  const bound = bindRequest(sql, parameters, snapshot);
+  const bound = bindRequest(sql, parameters, snapshot, circumstances);
   if (!('options' in bound)) return { plan: planQuery(bound, budgets), columns: withUniqueNames(bound.columns) };
   const { options } = bound;
   const explained = explain(bound, budgets);

@@ -15,8 +15,14 @@ export interface Position {
 const VERSION = 1;
 const CHECKED_BYTES = 26;
 
+/** Asking the system for random bytes costs far more than the bytes do. */
+let unused = Buffer.alloc(0);
+
 export function newCursorId(): string {
-  return randomBytes(16).toString('hex');
+  if (unused.length === 0) unused = randomBytes(16 * 256);
+  const id = unused.toString('hex', 0, 16);
+  unused = unused.subarray(16);
+  return id;
 }
 
 export function encodeToken({ cursorId, row, step }: Position): string {

@@ -125,9 +125,13 @@ export function transformUp(
   return finish(visit(plan));
 }
 
+function readsShared(node: Logical): boolean {
+  return node.kind === 'shared' || inputsOf(node).some(readsShared);
+}
+
 /** Changes the plan, and before it each shared plan. */
 export function transformPlans(plan: Logical, change: (whole: Logical) => Logical): Logical {
-  return transformUp(plan, (node) => node, change);
+  return readsShared(plan) ? transformUp(plan, (node) => node, change) : change(plan);
 }
 
 /** Readers know a shared plan's columns by position, so a rewritten plan must return exactly the same ones. */

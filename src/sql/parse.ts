@@ -1,4 +1,5 @@
 import { hasSqlDetails, loadModule, type Node, parseSync, type SelectStmt } from 'libpg-query';
+import { LRUCache } from 'lru-cache';
 import { limitError, sqlError, unsupported } from '../types/errors.js';
 import { LIMITS } from '../types/limits.js';
 import { checkedText } from '../types/text.js';
@@ -11,8 +12,14 @@ export interface Statement {
   readonly text: () => string;
 }
 
-export function parseSql(sql: string): Node[] {
-  return parseStatements(sql).map(({ node }) => node);
+/** Sized by their texts. A tree takes up to a hundred times as much. */
+const trees = new LRUCache<string, readonly Node[]>({ maxSize: 2 ** 17, maxEntrySize: 2 ** 13 });
+
+/** The trees are shared, so nobody may change them. */
+export function parseSql(sql: string): readonly Node[] {
+  let nodes = trees.get(sql);
+  if (!nodes) trees.set(sql, (nodes = parseStatements(sql).map(({ node }) => node)), { size: sql.length + 1 });
+  return nodes;
 }
 
 /** The statements of an SQL text, as PostgreSQL's own parser sees them. */

@@ -18,6 +18,8 @@ export interface BlobInfo {
 export interface BlobStore {
   /** The blob, or as much of the range as it has, at the start of a buffer of its own. Undefined if there is none. */
   get(key: string, range?: ByteRange): Promise<Uint8Array | undefined>;
+  /** Only where that is known at once. False if there is such a blob, or if `get` must tell. */
+  lacks?(key: string): boolean;
   /** A `scratch` blob may be lost or damaged when the machine loses power. */
   put(key: string, bytes: Uint8Array, durability?: 'durable' | 'scratch'): Promise<void>;
   /** Durable. Of all who race for one key, exactly one gets true. */

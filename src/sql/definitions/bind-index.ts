@@ -64,7 +64,7 @@ export function bindClusterKeys({ arg }: pg.DefElem): NamedKey[] {
     sqlError('invalid_parameter_value', `cluster_by must be a list of columns, not ${quoted(list)}`, {
       hint: `For example: cluster_by = 'tenant_id, created_at DESC'.`,
     });
-  let statements: pg.Node[];
+  let statements: readonly pg.Node[];
   try {
     statements = parseSql(`CREATE INDEX ON t (${list}\n) TABLESPACE t`);
   } catch (error) {

@@ -5,6 +5,7 @@ import { rowCountCheck } from '../../functions/checks.js';
 import { reference } from '../../plan/attribute.js';
 import { filtered, type Logical } from '../../plan/logical.js';
 import { numbering } from '../../plan/window.js';
+import { whole } from '../../types/decimal.js';
 import { sqlError } from '../../types/errors.js';
 import { type Clause, plainClause, type Surroundings } from '../clause.js';
 import { locationOf } from '../parse.js';
@@ -41,7 +42,8 @@ export function sortAndLimit(
 ): Logical {
   const clause = plainClause('LIMIT', surroundings, scope);
   const count = bindCount(clause, statement.limitCount, 'LIMIT');
-  const offset = coalesce(bindCount(clause, statement.limitOffset, 'OFFSET'), literal(0, 'integer'));
+  const none = literal(whole(0), 'bigint');
+  const offset = statement.limitOffset ? coalesce(bindCount(clause, statement.limitOffset, 'OFFSET'), none) : none;
   const withTies = statement.limitOption === 'LIMIT_OPTION_WITH_TIES';
   if (withTies && count.kind === 'literal' && count.text === null) {
     throw sqlError('invalid_row_count_in_limit_clause', 'row count cannot be null in FETCH FIRST ... WITH TIES clause');

@@ -57,7 +57,8 @@ export function lookupShape(
     return undefined;
   const table = snapshot.tables.get(from.RangeVar.relname ?? '');
   if (!table || table.partitioning || findAll(select, 'SelectStmt').length > 0) return undefined;
-  const positionOf = ({ fields }: pg.ColumnRef) => table.columns.findIndex(({ name }) => name === namesOf(fields).at(-1));
+  const positionOf = ({ fields }: pg.ColumnRef) =>
+    table.columns.findIndex(({ name }) => name === namesOf(fields).at(-1));
   const mentioned = findAll<pg.ColumnRef>(select.whereClause, 'ColumnRef').map(positionOf);
   if (mentioned.includes(-1)) return undefined;
 

@@ -47,7 +47,7 @@ export const EMPTIED = Symbol('emptied');
 /** Undefined beyond the end of the log. */
 export async function readSlot(blobs: BlobStore, number: number): Promise<Commit | typeof EMPTIED | undefined> {
   const key = slotKey(number);
-  const bytes = await blobs.get(key);
+  const bytes = blobs.lacks?.(key) ? undefined : await blobs.get(key);
   return bytes && (bytes.length === 0 ? EMPTIED : decodeRecord<Commit>(key, bytes));
 }
 
