@@ -40,6 +40,10 @@ export const loadOptionsSchema = z.object({
   null_text: list.optional().describe('cells that stand for NULL, like NA,-'),
   empty_rows: oneOf(['skip', 'keep']).optional().describe('skip CSV rows that have no value, or keep them as NULLs'),
   encoding: text.optional().describe('the encoding of a CSV file that is not UTF-8, like windows-1252'),
+  rows_key: text.optional().describe('the member of a JSON object that holds the rows, if it is not "data"'),
+  nanoseconds: oneOf(['refuse', 'truncate'])
+    .optional()
+    .describe('refuse times in Parquet and Arrow that have nanoseconds, or truncate them'),
 });
 
 export type LoadOptions = z.infer<typeof loadOptionsSchema>;

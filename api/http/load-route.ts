@@ -1,4 +1,5 @@
 import type { IRouter, Request } from 'express';
+import { inflated } from '../../src/formats/gunzip.js';
 import { LOAD_FORMATS, type LoadFormat, MEDIA_TYPES } from '../../src/tables/file-readers.js';
 import { load } from '../../src/tables/load.js';
 import { quoted, unsupported } from '../../src/types/errors.js';
@@ -16,16 +17,22 @@ function formatOf(request: Request): LoadFormat {
   });
 }
 
+function bodyOf(request: Request): AsyncIterable<Uint8Array> {
+  const encoding = (request.get('Content-Encoding') ?? 'identity').toLowerCase();
+  if (!['identity', 'gzip', 'x-gzip'].includes(encoding))
+    throw unsupported(`an upload with Content-Encoding ${quoted(encoding)}`, { hint: 'Use gzip.' });
+  const bytes = request.iterator({ destroyOnReturn: false });
+  return encoding === 'identity' ? bytes : inflated(bytes);
+}
+
 export function addLoadRoute(router: IRouter, { writes }: Service): void {
   router.post('/v1/tables/:name/rows', async (request, response) => {
     const options = validated(loadOptionsSchema, fieldsOf(request));
-    const encoding = request.get('Content-Encoding') ?? 'identity';
-    if (encoding !== 'identity') throw unsupported(`an upload with Content-Encoding ${quoted(encoding)}`);
     const { snapshot, rows, columns, notes } = await load(writes, {
       ...options,
       table: request.params.name,
       format: options.format ?? formatOf(request),
-      bytes: request.iterator({ destroyOnReturn: false }),
+      bytes: bodyOf(request),
       idempotencyKey: idempotencyKey(request),
     });
     response.json({ snapshot, row_count: rows, columns: describeColumns(columns), notes });

@@ -18,7 +18,21 @@ export interface ReadOptions {
   readonly null_text?: readonly string[];
   readonly encoding?: string;
   readonly empty_rows?: 'skip' | 'keep';
+  /** The member of a JSON object that holds the rows. */
+  readonly rows_key?: string;
+  readonly nanoseconds?: 'refuse' | 'truncate';
 }
+
+/** The options that no other format can follow. */
+export const CSV_OPTIONS = [
+  'delimiter',
+  'header_row',
+  'date_order',
+  'decimal_mark',
+  'null_text',
+  'encoding',
+  'empty_rows',
+] as const;
 
 /** A part of a file that any thread can read by itself. It is plain data, and its `kind` names its reader. */
 export interface Piece {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import type { Heading, IncomingFile, ReadOptions } from '../formats/incoming-file.js';
+import { gunzipped } from '../formats/gunzip.js';
+import { fileError, type Heading, type IncomingFile, type ReadOptions } from '../formats/incoming-file.js';
 import { requireTable } from '../storage/snapshot.js';
 import { definitionOf, type TableColumn, type TableDefinition } from '../storage/table.js';
 import { DogearError, quoted } from '../types/errors.js';
@@ -45,7 +46,8 @@ function existingTable(draft: Draft, request: LoadRequest): TableDefinition | un
 function layoutFor(table: TableDefinition, file: Heading, { format, mode }: LoadRequest): Layout {
   // A header that lacks a column is a mistake more often than a JSON file in which no row has some key.
   const isStrict = ['csv', 'csv-raw', 'tsv'].includes(format) && mode !== 'upsert';
-  return layoutOf(table, file, ({ notNull }) => !notNull && !isStrict);
+  // JSON with no rows has no keys at all.
+  return layoutOf(table, file, ({ notNull }) => file.columns.length === 0 || (!notNull && !isStrict));
 }
 
 function notesOf(file: IncomingFile, layout: Layout, request: LoadRequest, isNew: boolean): string[] {
@@ -88,13 +90,14 @@ export async function load(environment: WriteEnvironment, request: LoadRequest):
   }
   try {
     const { folder, window, run, survey } = writer;
-    const upload = { bytes: hashed(), options, blobs, folder, segmentRows, window, run, survey };
+    const upload = { bytes: gunzipped(hashed()), options, blobs, folder, segmentRows, window, run, survey };
     const file = await FILE_READERS[request.format](upload);
     const sha256 = hash.digest('hex');
 
     const prepare = async (draft: Draft): Promise<LoadResult> => {
       const existing = existingTable(draft, request);
       if (!existing) {
+        if (file.columns.length === 0) throw fileError('the file has no columns, so no table can be made from it');
         const design = designTable(draft, request, file, keyId);
         if (mode === 'recreate') checkKeepsViews(draft, name, design.columns);
         draft.create(design);

@@ -20,6 +20,16 @@ export const LIMITS = {
   nameBytes: 63,
   /** One record of an uploaded file, and one computed text value. */
   recordBytes: 16 * 2 ** 20,
+  /** What a load must decode as a whole: a Parquet page, an Arrow dictionary or a compressed record batch. */
+  decodedBytes: 256 * 2 ** 20,
+  /** One row of a Parquet or Arrow file. */
+  decodedRowBytes: 64 * 2 ** 20,
+  /** A Parquet or Arrow file's footer, or the head of an Arrow message. */
+  metadataBytes: 32 * 2 ** 20,
+  /** The record batches of an Arrow file. */
+  fileParts: 200_000,
+  /** How many times its size a gzip stream may grow, once it is past `decodedBytes`. */
+  gzipRatio: 250,
   /** Nesting of arrays and objects in a JSON value. */
   jsonDepth: 500,
   /** A JSON value's depth times its length: 32 levels at 16 MB. */

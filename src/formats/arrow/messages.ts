@@ -7,6 +7,7 @@ import { encodeSchema } from '@uwdata/flechette/src/encode/schema.js';
 import { MemorySink } from '@uwdata/flechette/src/encode/sink.js';
 import type { ResultColumn } from '../../plan/logical.js';
 import { ARROW_TYPES } from '../../storage/arrow-buffers.js';
+import { DECLARED_TYPES_KEY, declaredTypesNote } from '../columnar/declared-types.js';
 import { elementColumn, requireColumns, valueType } from '../columnar/value-type.js';
 
 // The metadata of Arrow's IPC format.
@@ -32,7 +33,10 @@ function arrowType(column: ResultColumn): arrow.DataType {
 
 function schemaOf(columns: readonly ResultColumn[]): arrow.Schema {
   requireColumns(columns, 'Arrow');
-  return { fields: columns.map((column) => arrow.field(column.name, arrowType(column))) };
+  return {
+    fields: columns.map((column) => arrow.field(column.name, arrowType(column))),
+    metadata: new Map([[DECLARED_TYPES_KEY, declaredTypesNote(columns)]]),
+  };
 }
 
 function built(write: (builder: Builder) => void): Uint8Array {

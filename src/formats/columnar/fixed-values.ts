@@ -11,7 +11,7 @@ import { valueType } from './value-type.js';
 export type Width = 1 | 2 | 4 | 8 | 16;
 
 /** DuckDB's infinite timestamp, which is PostgreSQL's too. */
-const INFINITY_MICROS = 2n ** 63n - 1n;
+export const INFINITY_MICROS = 2n ** 63n - 1n;
 
 function microseconds(value: Decimal, name: string): bigint {
   if (isInfiniteTimestamp(value)) return value.units < 0n ? -INFINITY_MICROS : INFINITY_MICROS;

@@ -1,6 +1,7 @@
 import { ByteWriter } from 'hyparquet-writer/src/bytewriter.js';
 import { writeMetadata } from 'hyparquet-writer/src/metadata.js';
 import type { ResultColumn } from '../../plan/logical.js';
+import { DECLARED_TYPES_KEY, declaredTypesNote } from '../columnar/declared-types.js';
 import { requireColumns } from '../columnar/value-type.js';
 import type { FileFormat, WrittenPart } from '../file-format.js';
 import { type ChunkNote, RowGroupWriter } from './row-group.js';
@@ -64,6 +65,7 @@ export const PARQUET_FILE: FileFormat = {
       schema: [{ name: 'schema', num_children: columns.length }, ...columns.flatMap(schemaPath)],
       num_rows: BigInt(parts.reduce((rows, part) => rows + part.rows, 0)),
       row_groups: parts.map((part) => rowGroup(columns, part)),
+      key_value_metadata: [{ key: DECLARED_TYPES_KEY, value: declaredTypesNote(columns) }],
       metadata_length: 0,
     });
     writer.appendBytes(Buffer.from(MAGIC));

@@ -19,7 +19,7 @@ function arrayToJson(array: string, type: ElementType, separator = ','): string 
   return joinJson('[', elements, separator, ']');
 }
 
-function toJson(value: Value, type: TypeName): string {
+export function toJson(value: Value, type: TypeName): string {
   const { category, element } = TYPES[type];
   if (element) return arrayToJson(value as string, element);
   const text = TYPES[type].format(value);

@@ -57,7 +57,7 @@ function within(what: string, value: number, least: number, greatest: number): n
   throw sqlError('invalid_parameter_value', `${what} ${value} must be between ${least} and ${greatest}`);
 }
 
-function checkedModifiers(name: ElementType, [first, ...rest]: number[]): number[] {
+export function checkedModifiers(name: ElementType, [first, ...rest]: number[]): number[] {
   if (name === 'numeric' && rest.length <= 1) {
     return [within('numeric precision', first, 1, 1000), within('numeric scale', rest.at(0) ?? 0, -1000, 1000)];
   }

@@ -1,4 +1,4 @@
-// Flechette's public API writes only whole tables. Its encoders of single messages ship apart from their types, and may
+// Flechette's public API takes only whole tables. Its code for single messages ships apart from its types, and may
 // change in any release, which is why package.json pins the version.
 
 declare module '@uwdata/flechette/src/encode/builder.js' {
@@ -18,4 +18,19 @@ declare module '@uwdata/flechette/src/encode/schema.js' {
 }
 declare module '@uwdata/flechette/src/encode/sink.js' {
   export * from '@uwdata/flechette/dist/types/encode/sink.js';
+}
+declare module '@uwdata/flechette/src/decode/block.js' {
+  export * from '@uwdata/flechette/dist/types/decode/block.js';
+}
+declare module '@uwdata/flechette/src/decode/dictionary-batch.js' {
+  export * from '@uwdata/flechette/dist/types/decode/dictionary-batch.js';
+}
+declare module '@uwdata/flechette/src/decode/record-batch.js' {
+  export * from '@uwdata/flechette/dist/types/decode/record-batch.js';
+}
+declare module '@uwdata/flechette/src/decode/schema.js' {
+  export * from '@uwdata/flechette/dist/types/decode/schema.js';
+}
+declare module '@uwdata/flechette/src/util/read.js' {
+  export * from '@uwdata/flechette/dist/types/util/read.js';
 }
