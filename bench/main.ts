@@ -6,11 +6,12 @@ import { DEFAULT_CACHE } from '../conformance/read/tpc.js';
 import { obtainPrograms } from '../test/support/programs.js';
 import { measureLoad } from './load.js';
 import { measureLookups } from './lookups.js';
+import { measurePartitions } from './partitions.js';
 import { measureShop, SHOP_PARTS } from './shop.js';
 import { measureTpch, type TpchOptions } from './tpch/measure.js';
 import { PEERS } from './tpch/peers.js';
 
-const PARTS = [...SHOP_PARTS, 'load', 'lookups', 'tpch'];
+const PARTS = [...SHOP_PARTS, 'load', 'lookups', 'partitions', 'tpch'];
 const PEER_NAMES = Object.keys(PEERS);
 
 const command = new Command('npm run bench --')
@@ -34,4 +35,5 @@ console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].mode
 if (parts.some((part) => SHOP_PARTS.includes(part))) await measureShop(parts);
 if (parts.includes('load')) await measureLoad();
 if (parts.includes('lookups')) await measureLookups();
+if (parts.includes('partitions')) await measurePartitions();
 if (parts.includes('tpch')) await measureTpch(command.opts<TpchOptions>());

@@ -117,7 +117,7 @@ export class Engine {
     const { tables, views } = await catalog.latest();
     const drops = [
       ...[...views.keys()].map((name) => `DROP VIEW IF EXISTS "${name}" CASCADE;`),
-      ...[...tables.keys()].map((name) => `DROP TABLE "${name}";`),
+      tables.size > 0 ? `DROP TABLE "${[...tables.keys()].join('", "')}";` : '',
     ];
     await runStatements(this.writer(segmentRows), drops.join('') + sql, []);
     return catalog.latest();
