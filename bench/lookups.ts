@@ -22,7 +22,7 @@ const CLIENTS = 8;
 const ROUNDS = 3;
 const SECONDS = 3;
 
-const CREATE_ORDERS = `CREATE TABLE orders (${SCHEMAS.orders}, PRIMARY KEY (id))`;
+export const CREATE_ORDERS = `CREATE TABLE orders (${SCHEMAS.orders}, PRIMARY KEY (id))`;
 
 type Lookup = 'key' | 'tenant';
 
@@ -64,7 +64,7 @@ async function compare(title: string, contenders: readonly Contender[], lookup: 
   printComparison(`${title}, ${CLIENTS} clients, requests a second`, names, rates, 'higher');
 }
 
-async function loadPostgres(url: string, file: string): Promise<void> {
+export async function loadPostgres(url: string, file: string): Promise<void> {
   const client = new pg.Client(url);
   await client.connect();
   await client.query(CREATE_ORDERS);

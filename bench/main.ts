@@ -10,8 +10,9 @@ import { measurePartitions } from './partitions.js';
 import { measureShop, SHOP_PARTS } from './shop.js';
 import { measureTpch, type TpchOptions } from './tpch/measure.js';
 import { PEERS } from './tpch/peers.js';
+import { measureWrites } from './writes.js';
 
-const PARTS = [...SHOP_PARTS, 'load', 'lookups', 'partitions', 'tpch'];
+const PARTS = [...SHOP_PARTS, 'load', 'lookups', 'writes', 'partitions', 'tpch'];
 const PEER_NAMES = Object.keys(PEERS);
 
 const command = new Command('npm run bench --')
@@ -35,5 +36,6 @@ console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].mode
 if (parts.some((part) => SHOP_PARTS.includes(part))) await measureShop(parts);
 if (parts.includes('load')) await measureLoad();
 if (parts.includes('lookups')) await measureLookups();
+if (parts.includes('writes')) await measureWrites();
 if (parts.includes('partitions')) await measurePartitions();
 if (parts.includes('tpch')) await measureTpch(command.opts<TpchOptions>());

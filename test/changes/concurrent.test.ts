@@ -19,6 +19,9 @@ async function run(text: string) {
   const writer = engine.writer(5);
   if (text !== COMPACT) return change(writer, text);
   await writer.committer.write(async (draft) => {
+    // Rows of `t` are then found again by their keys, and those of `o` by their order.
+    const apply = draft.apply.bind(draft);
+    draft.apply = (made) => apply(made.kind === 'rows' && made.name === 'o' ? { ...made, keepsOrder: true } : made);
     for (const name of ['t', 'o']) await rewriteSegments(writer, draft, name);
     return {};
   });
