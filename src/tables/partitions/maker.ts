@@ -60,7 +60,10 @@ export class PartitionMaker {
   /** `owner_label`, numbered if that is taken. */
   name(owner: string, label: string): string {
     const isTaken = (name: string) => this.given.has(name) || (!this.released.has(name) && !!kindOf(this.draft, name));
-    const name = chooseName(owner, [], plainLabel(label), isTaken);
+    // chooseName would number `t_2024` as `t_20241`, which reads as another bound.
+    const numbered = (suffix: string) => chooseName(owner, [], plainLabel(label) + suffix, () => false);
+    let name = numbered('');
+    for (let number = 2; isTaken(name); number++) name = numbered(`_${number}`);
     this.given.add(name);
     return name;
   }
