@@ -55,11 +55,20 @@ export class RedisStateStore implements StateStore {
     snapshot?: number,
   ): Promise<void> {
     const { row = 0, step = 0, text = '' } = checkpoint ?? {};
+    this.gatherCommands();
     const saving = this.redis.saveCursor(...this.keys(cursorId), row, step, text, definition, ttlMs);
     // A pin that came before its cursor would be taken for dead. One connection keeps the order without waiting.
     if (this.redis.isCluster) await reaching('state store', saving);
     const pinning = snapshot !== undefined && this.redis.zadd(this.pinsKey, snapshot, cursorId);
     await reaching('state store', Promise.all([saving, pinning]));
+  }
+
+  /** The commands of one turn of the event loop go out in one write, which costs more than making them. */
+  private gatherCommands(): void {
+    const socket = 'stream' in this.redis ? this.redis.stream : undefined;
+    if (!socket || socket.writableCorked) return;
+    socket.cork();
+    setImmediate(() => socket.uncork());
   }
 
   async read(cursorId: string, row: number, withDefinition: boolean): Promise<StoredCursor | undefined> {
