@@ -4,6 +4,7 @@ import { Argument, Command, Option } from 'commander';
 import { positiveNumber } from '../conformance/options.js';
 import { DEFAULT_CACHE } from '../conformance/read/tpc.js';
 import { obtainPrograms } from '../test/support/programs.js';
+import { measureCommits } from './commits.js';
 import { measureLoad } from './load.js';
 import { measureLookups } from './lookups.js';
 import { measurePartitions } from './partitions.js';
@@ -12,11 +13,13 @@ import { measureTpch, type TpchOptions } from './tpch/measure.js';
 import { PEERS } from './tpch/peers.js';
 import { measureWrites } from './writes.js';
 
-const PARTS = [...SHOP_PARTS, 'load', 'lookups', 'writes', 'partitions', 'tpch'];
+const PARTS = [...SHOP_PARTS, 'load', 'lookups', 'writes', 'partitions', 'commits', 'tpch'];
 const PEER_NAMES = Object.keys(PEERS);
 
 const command = new Command('npm run bench --')
   .addArgument(new Argument('[part...]').choices(PARTS).default(PARTS, 'all'))
+  .optionsGroup('Options of commits:')
+  .option('--commits <count>', 'in the older store', positiveNumber, 10_000)
   .optionsGroup('Options of tpch:')
   .option('--corpora <dir>', 'the folder of the corpora', process.env.CORPORA)
   .option('--cache <dir>', 'for the tables and the loaded databases', DEFAULT_CACHE)
@@ -38,4 +41,5 @@ if (parts.includes('load')) await measureLoad();
 if (parts.includes('lookups')) await measureLookups();
 if (parts.includes('writes')) await measureWrites();
 if (parts.includes('partitions')) await measurePartitions();
+if (parts.includes('commits')) await measureCommits(command.opts<{ commits: number }>().commits);
 if (parts.includes('tpch')) await measureTpch(command.opts<TpchOptions>());

@@ -17,6 +17,9 @@ export interface Cluster {
 /** So little memory makes small tables spill, exports come in many parts, and caches forget deleted spills. */
 const SETTINGS = ['--memory', '16MB', '--threads', '1', '--drain-delay', '500ms'];
 
+/** Longer than any write is retried, since its idempotency key lasts no longer. */
+const RETAIN = '30s';
+
 /** All its files are in `folder`, and its processes end with this one. */
 export async function startCluster(
   folder: string,
@@ -27,7 +30,7 @@ export async function startCluster(
   const s3 = await startS3(undefined, folder);
   const redis = await RedisPair.start(folder);
   const member = async (name: string, ...command: string[]) => {
-    const args = [main, ...command, '--data', s3.data, '--redis', redis.url, ...SETTINGS];
+    const args = [main, ...command, '--data', s3.data, '--redis', redis.url, ...SETTINGS, '--retain', RETAIN];
     return new Member(name, await freePort(), args, s3.env, onCrash);
   };
   const servers = await Promise.all([1, 2, 3].map((number) => member(`server ${number}`, 'serve', '--no-worker')));

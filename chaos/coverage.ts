@@ -9,6 +9,8 @@ export function shortfalls({ counts }: Journal, faults: number): string[] {
     ['deadlines before a row (303)', 1],
     ['writes: INSERTs', faults / 2],
     ['writes: loads', faults / 5],
+    ...['UPDATEs', 'DELETEs', 'upserts'].map((kind): [string, number] => [`writes: ${kind}`, faults / 10]),
+    ['cursors read beyond the horizon', Math.floor(faults / 100)],
     ['requests during rolling restarts', 20],
     ...QUERY_NAMES.map((name): [string, number] => [`cursors finished: ${name}`, faults / 50]),
     ...EXPORT_KINDS.map((kind): [string, number] => [`exports equal: ${labelOf(kind)}`, faults / 100]),

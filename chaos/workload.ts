@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DuckDBInstance } from '@duckdb/node-api';
+import { Accounts } from './accounts.js';
 import type { Client } from './client.js';
 import { loadDataset, PAGED } from './dataset.js';
 import { EXPORT_KINDS, exportFile, type ExportKind, labelOf } from './exporting.js';
@@ -47,12 +48,15 @@ export class Workload {
         await sleep(random.between(0, 400));
       }
     };
+    const accounts = await Accounts.create(this.client, this.journal, 2);
     await Promise.all([
+      ...accounts.map((own, at) => repeat(`accounts ${at}`, (random) => own.act(random))),
       ...QUERY_NAMES.map((name) => repeat(name, (random) => this.cursor(name).finish(random))),
       ...EXPORT_KINDS.map((kind) => repeat(labelOf(kind), () => this.export(kind))),
       ...[1, 2].map((at) => repeat(`writer ${at}`, (random) => this.ledger.write(random))),
     ]);
     await this.ledger.verify();
+    for (const own of accounts) await own.verify();
   }
 
   private async export(kind: ExportKind): Promise<void> {
