@@ -71,6 +71,22 @@ describe('definitions over HTTP', () => {
     expect((await dogear.get('/v1/tables/people')).body.checks).toMatchObject([{ condition: "given <> ''" }]);
   });
 
+  test('tables whose partitions are derived keep them through rewrites', async () => {
+    await write(`CREATE TABLE parent (x int, id int PRIMARY KEY, k int, v int) PARTITION BY LIST (k);
+      CREATE TABLE parent_1 PARTITION OF parent FOR VALUES IN (1); CREATE TABLE parent_2 PARTITION OF parent DEFAULT;
+      CREATE TABLE child (x int, id int NOT NULL, v int, CONSTRAINT fk FOREIGN KEY (id) REFERENCES parent)
+        WITH (partition_by = 'reference');
+      INSERT INTO parent SELECT 0, id, id % 3, id FROM nums; INSERT INTO child SELECT 0, id, k FROM nums`);
+    await write(
+      'ALTER TABLE parent DROP x, ALTER v TYPE text; ALTER TABLE child DROP x, ALTER v TYPE text, ADD s serial',
+    );
+    await write('INSERT INTO child VALUES (1)');
+    const sql = 'SELECT count(*) FROM parent JOIN child USING (id) WHERE k = 1';
+    expect(await dogear.rows(sql)).toEqual([[334]]);
+    for (const action of ['DROP id CASCADE', 'DROP CONSTRAINT parent_pkey', 'ALTER id TYPE int8 USING -id'])
+      expect((await dogear.write(`ALTER TABLE parent ${action}`)).body.sqlstate).toBe('2BP01');
+  });
+
   test('writers on two processes never share a number, nor slip past a new constraint', async () => {
     await write('CREATE TABLE counted (id serial, v int)');
     await Promise.all(range(0, 12).map((v) => write(`INSERT INTO counted (v) VALUES (${v})`)));

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { ascendingKeys, type NamedKey, type NewIndex } from '../../sql/definitions/bind-index.js';
 import type { Index } from '../../storage/indexes/definition.js';
+import { followersOf } from '../../storage/partitions/relations.js';
 import type { Snapshot } from '../../storage/snapshot.js';
 import type { TableColumn, TableDefinition } from '../../storage/table.js';
 import { limitError, quoted, sqlError } from '../../types/errors.js';
-import { meantName } from '../../types/loose-name.js';
 import { TYPES } from '../../types/sql-type.js';
 import type { Draft } from '../draft.js';
 import { dropViewsOf, viewsNeeding } from './dependents.js';
@@ -94,10 +94,7 @@ export function releaseKeys(draft: Draft, table: TableDefinition, indexes: reado
   const key = indexes.find(({ constraint }) => constraint === 'primary key');
   if (!key) return;
   const what = `constraint ${quoted(key.name)} on table ${quoted(table.name)}`;
-  const followers = ({ tables }: Snapshot) =>
-    [...tables.values()]
-      .filter(({ partitioning }) => partitioning?.follows?.table === table.id)
-      .map(({ name }) => name);
+  const followers = (snapshot: Snapshot) => followersOf(snapshot, { ...table, segments: [] }).map(({ name }) => name);
   draft.assumeSame(followers);
   const follower = followers(draft.snapshot).at(0);
   if (follower !== undefined) {
