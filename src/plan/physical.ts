@@ -36,11 +36,15 @@ export interface TableReference {
   readonly leafColumn?: true;
 }
 
-export interface ScanNode extends Node<'Scan'>, TableReference {
-  readonly columns: readonly number[];
+/** The segments of a table that can matter. */
+export interface SegmentChoice extends TableReference {
   readonly bounds: readonly Bound[];
   /** It reads only the leaves that these bounds leave of tables whose partitions it shares. */
   readonly followed?: readonly { readonly table: string; readonly bounds: readonly Bound[] }[];
+}
+
+export interface ScanNode extends Node<'Scan'>, SegmentChoice {
+  readonly columns: readonly number[];
   /** How the Partitionwise above divides it. */
   readonly cut?: Cut;
   /** In that node's copy for one of its groups: the places of the leaves. No stored plan has it. */
@@ -54,15 +58,14 @@ export interface ScanNode extends Node<'Scan'>, TableReference {
 }
 
 /** Returns the rows of a search in the order of its index. */
-export interface IndexScanNode
-  extends Node<'IndexScan'>, TableReference, Pick<ScanNode, 'columns' | 'bounds' | 'backward'> {
+export interface IndexScanNode extends Node<'IndexScan'>, SegmentChoice, Pick<ScanNode, 'columns' | 'backward'> {
   readonly search: KeySearch;
   /** The size of its first batch, since little more may be read. */
   readonly wanted: number;
 }
 
 /** `condition` and `output` see the input's columns, then `columns` of the table, and after them a mark join's mark. */
-export interface IndexJoinNode extends Node<'IndexJoin'>, TableReference {
+export interface IndexJoinNode extends Node<'IndexJoin'>, SegmentChoice {
   readonly type: JoinType;
   readonly lookup: JoinLookup<number>;
   readonly columns: readonly number[];

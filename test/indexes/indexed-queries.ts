@@ -25,6 +25,9 @@ const VALUES: Readonly<Record<string, readonly string[]>> = {
   'integer[]': ['{}', '{9}', '{10}', '{9,NULL}', '{9,1}'],
 };
 
+const PARTITIONS = `PARTITION BY RANGE (id); CREATE TABLE low PARTITION OF t FOR VALUES FROM (MINVALUE) TO (6);
+  CREATE TABLE high PARTITION OF t FOR VALUES FROM (6) TO (MAXVALUE)`;
+
 const NUMBERS = ['integer', 'smallint', 'bigint', 'numeric', 'numeric(6,2)'];
 const COLUMNS = ['a', 'b', 'c'] as const;
 type Column = (typeof COLUMNS)[number];
@@ -105,6 +108,7 @@ export class IndexedWriter {
     const [early, late] = this.indexes.map(
       (keys, at) => `CREATE INDEX t_${at} ON t (${keys.map((key) => keyText(key)).join()});`,
     );
+    const partitions = this.oneIn(4) ? PARTITIONS : '';
     const write = () =>
       this.pick(
         () => this.insert('t', 8),
@@ -114,7 +118,7 @@ export class IndexedWriter {
         () => `UPDATE t SET c = ${this.stored('c')} WHERE ${this.conditions(this.pick(...this.indexes)).text};`,
       )();
     return [
-      `CREATE TABLE t (${columns}); CREATE TABLE s (${columns});`,
+      `CREATE TABLE s (${columns}); CREATE TABLE t (${columns}) ${partitions};`,
       early,
       this.insert('t', 30),
       late,
@@ -150,6 +154,7 @@ export class IndexedWriter {
     const parts = keys.slice(0, fixed).map(({ column }) => this.equality(column));
     if (fixed < keys.length && !this.oneIn(3)) parts.push(this.test(keys[fixed].column));
     if (this.oneIn(4)) parts.push(this.test(this.pick(...COLUMNS)));
+    if (this.oneIn(6)) parts.push(`t.id ${this.pick('<', '>')} ${this.below(12)}`);
     return { text: parts.join(' AND ') || 'true', fixed };
   }
 
@@ -176,7 +181,7 @@ export class IndexedWriter {
       if (at === 0 && keys.length > 1 && this.oneIn(4)) return this.equality(column);
       return `t.${column} ${this.oneIn(5) ? 'IS NOT DISTINCT FROM' : '='} s.${column}`;
     });
-    const extra = this.pick([], [], ['t.id % 2 <> s.id % 2'], [this.test(this.pick(...COLUMNS))]);
+    const extra = this.pick([], [], ['t.id > 7'], ['t.id % 2 <> s.id % 2'], [this.test(this.pick(...COLUMNS))]);
     const on = [...(this.oneIn(6) ? ['t.id = s.c::bigint'] : equalities), ...extra].join(' AND ');
     const { column } = keys[0];
     return this.pick(

@@ -10,6 +10,7 @@ import { matchPairs, type Pairs, probeColumn } from '../pairs.js';
 import { tableOf } from '../scan.js';
 import type { Step } from '../step.js';
 import { StreamedJoin } from '../streamed-join.js';
+import { inPartitions } from './kept-segments.js';
 import { columnsAt, load, OpenSegment, type Reading } from './open-segment.js';
 
 // A left row's candidates come segment by segment. `tried` counts the segments that it has finished in units of this, plus
@@ -44,6 +45,7 @@ export class IndexJoin extends StreamedJoin<IndexJoinNode> {
     index: this.node.lookup.index,
     columns: this.node.columns,
   };
+  private readonly keep = inPartitions(this.node, this.context.snapshot);
   private held = new Map<number, OpenSegment>();
 
   next(): Step {
@@ -70,7 +72,7 @@ export class IndexJoin extends StreamedJoin<IndexJoinNode> {
     let heldRows = 0;
     let finished = 0;
     for (let { tried } = this.state; finished < Math.min(length, batchRows); finished++, tried = 0) {
-      const places = hasNullAt(strict, finished) ? [] : directory.between(keys, finished, finished);
+      const places = hasNullAt(strict, finished) ? [] : this.keep(directory.between(keys, finished, finished));
       for (let at = Math.floor(tried / PER_SEGMENT); at < places.length; tried = ++at * PER_SEGMENT) {
         const place = places[at];
         let segment = held.get(place);

@@ -1,5 +1,4 @@
 import type { KeySearch } from '../../plan/index-access.js';
-import { chooseSegments } from '../../plan/pruning/choose-segments.js';
 import { type Eventually, whenReady } from '../../storage/cache.js';
 import { deletedBits, emptyBits, hasBit } from '../../storage/delete-vector.js';
 import { directoryOf } from '../../storage/indexes/directory.js';
@@ -8,6 +7,7 @@ import { KeyRanges } from '../../storage/indexes/key-ranges.js';
 import type { Segment } from '../../storage/table.js';
 import { batchOf, gatherInts } from '../../vector/batch.js';
 import { type Chunk, Scan } from '../scan.js';
+import { withinBounds } from './kept-segments.js';
 
 /** Beyond this many, rows are put in order faster by marking them than by sorting. */
 const MOST_SORTED = 1024;
@@ -35,12 +35,8 @@ export class IndexLookup extends Scan {
 
   protected override choose(): readonly Segment[] {
     const { table } = this;
-    const places = this.ranges.places(directoryOf(table, this.search.index)).sort((a, b) => a - b);
-    return chooseSegments(
-      { ...table, segments: places.map((place) => table.segments[place]) },
-      this.node.bounds,
-      this.leaves,
-    );
+    const found = this.ranges.places(directoryOf(table, this.search.index)).sort((a, b) => a - b);
+    return withinBounds(this.node, this.context.snapshot, found).map((place) => table.segments[place]);
   }
 
   protected override sizesOf(segments: readonly Segment[]): number[] {

@@ -45,7 +45,7 @@ export class IndexScan extends Operator<IndexScanNode, IndexScanState> {
   private unended: { readonly state: IndexScanState; readonly joined: number; readonly places: number[] } | undefined;
 
   private findOrder(): ScanOrder {
-    const order = new ScanOrder(this.reading.table, this.node);
+    const order = new ScanOrder(this.reading.table, this.node, this.context.snapshot);
     ordersByNode.set(this.node, order);
     return order;
   }

@@ -1,10 +1,11 @@
 import type { IndexScanNode } from '../../plan/physical.js';
-import { chooseSegments } from '../../plan/pruning/choose-segments.js';
 import { directoryOf } from '../../storage/indexes/directory.js';
 import { KeyRanges } from '../../storage/indexes/key-ranges.js';
+import type { Snapshot } from '../../storage/snapshot.js';
 import type { Table } from '../../storage/table.js';
 import { compareKeys, type Direction, type Keys } from '../../vector/compare-keys.js';
 import { countLeading } from '../../vector/search.js';
+import { withinBounds } from './kept-segments.js';
 
 /** One key. */
 export interface Point {
@@ -33,20 +34,17 @@ export class ScanOrder {
 
   constructor(
     private readonly table: Table,
-    { search, bounds, backward }: IndexScanNode,
+    node: IndexScanNode,
+    snapshot: Snapshot,
   ) {
+    const { search, backward } = node;
     const directory = directoryOf(table, search.index);
     const { firsts, lasts } = directory;
     this.backward = backward ?? false;
     this.directions = search.index.keys;
     [this.starts, this.ends] = backward ? [lasts, firsts] : [firsts, lasts];
     this.ranges = new KeyRanges(search.index, search);
-    let places = this.ranges.places(directory);
-    if (bounds.length > 0) {
-      const segments = places.toSorted((a, b) => a - b).map((place) => table.segments[place]);
-      const chosen = new Set(chooseSegments({ ...table, segments }, bounds));
-      places = places.filter((place) => chosen.has(table.segments[place]));
-    }
+    const places = withinBounds(node, snapshot, this.ranges.places(directory));
     this.places = backward ? places.sort((a, b) => this.compare(lasts, a, lasts, b)) : places;
   }
 

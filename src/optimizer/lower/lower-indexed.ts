@@ -3,7 +3,7 @@ import type { JoinLookup } from '../../plan/index-access.js';
 import { type LogicalOf, outputOf } from '../../plan/logical.js';
 import type { IndexJoinNode } from '../../plan/physical.js';
 import { positionsOf, type TableSide, tableSide } from '../indexes/table-side.js';
-import { byPosition, ExpressionList, type Lowered, type Lowerer, references, tableReference } from './lowered.js';
+import { byPosition, ExpressionList, type Lowered, type Lowerer, references, segmentChoice } from './lowered.js';
 
 /** The right side has no operators: its filters join the condition, and what it computes is computed above the join. */
 export function lowerIndexJoin(
@@ -44,7 +44,7 @@ export function lowerIndexJoin(
     types: output.map((position) => types[position]),
     inputs: [left],
     type: join.type,
-    ...tableReference(scan.table),
+    ...segmentChoice(scan, []),
     lookup: { ...lookup, keys },
     columns,
     columnTypes,

@@ -1,10 +1,10 @@
 import { columnRef, type Expression, expressionKey, rewrite } from '../../expressions/expression.js';
 import { type Attribute, reference } from '../../plan/attribute.js';
-import { type Branch, type Logical, outputOf } from '../../plan/logical.js';
-import type { PlanNode, TableReference } from '../../plan/physical.js';
+import { type Branch, type Logical, type LogicalOf, outputOf } from '../../plan/logical.js';
+import type { PlanNode, SegmentChoice } from '../../plan/physical.js';
+import type { Bound } from '../../plan/pruning/bounds.js';
 import { hasLeafColumn } from '../../storage/partitions/leaf-column.js';
 import { hasRowIds } from '../../storage/row-ids.js';
-import type { Table } from '../../storage/table.js';
 import { estimate } from '../estimate.js';
 
 /** A physical node, and the logical id of each of its columns. */
@@ -39,11 +39,15 @@ export function references(node: Logical, ids: ReadonlySet<number>): Expression[
   return outputOf(node).flatMap((column) => (ids.has(column.id) ? [reference(column)] : []));
 }
 
-export function tableReference(table: Table): TableReference {
+export function segmentChoice({ table, pruned }: LogicalOf<'scan'>, bounds: readonly Bound[]): SegmentChoice {
   return {
     table: table.name,
     ...(hasRowIds(table) && { rowIds: true }),
     ...(hasLeafColumn(table) && { leafColumn: true }),
+    bounds: pruned?.bounds ?? bounds,
+    ...(pruned?.followed.length && {
+      followed: pruned.followed.map((other) => ({ ...other, table: other.table.name })),
+    }),
   };
 }
 

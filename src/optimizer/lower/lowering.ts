@@ -19,7 +19,7 @@ import {
   type Lowerer,
   type Observer,
   references,
-  tableReference,
+  segmentChoice,
 } from './lowered.js';
 import { Spools } from './spools.js';
 
@@ -130,19 +130,15 @@ class Lowering implements Lowerer {
   }
 
   private scan(scan: LogicalOf<'scan'>, needed: ReadonlySet<number>, bounds: readonly Bound[]): Lowered {
-    const { table, columns, backward, access, pruned, cut } = scan;
+    const { columns, backward, access, cut } = scan;
     const positions = [...columns.keys()].filter((position) => needed.has(columns[position].id));
     const types = positions.map((position) => columns[position].type);
     const node = {
       id: this.newNodeId(),
       types,
       inputs: [],
-      ...tableReference(table),
+      ...segmentChoice(scan, bounds),
       columns: positions,
-      bounds: pruned?.bounds ?? bounds,
-      ...(pruned?.followed.length && {
-        followed: pruned.followed.map((other) => ({ ...other, table: other.table.name })),
-      }),
       ...(cut && { cut }),
       ...(backward && { backward }),
     };
