@@ -71,6 +71,8 @@ export interface Mode {
   readonly threads?: number;
   /** Rows to pass over at the start. */
   readonly seek?: number;
+  /** Only this morsel, of a plan with no breaker. */
+  readonly morsel?: number;
 }
 
 export function define(sql: string, snapshot: Snapshot, { params = [], budgets = BUDGETS, rules }: Planning = {}) {
@@ -143,6 +145,7 @@ export class Engine {
     let { spills, execution } = resume();
     const rows: Row[] = [];
     try {
+      if (mode.morsel !== undefined) execution.root.operator.restrict(mode.morsel, mode.morsel + 1);
       execution.root.take(seek);
       for (let step = 1; ; step++) {
         const result = await execution.pull(new Deadline(suspend ? 0 : Infinity));
