@@ -1,4 +1,9 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { DuckDBInstance } from '@duckdb/node-api';
+import { afterAll } from 'vitest';
 import { MEDIA_TYPES } from '../../src/tables/file-readers.js';
+import { removeFolder, scratchFolder } from '../support/processes.js';
 
 /** Loads files of any format through a client. */
 export function useUploads(dogear) {
@@ -26,4 +31,20 @@ export function useUploads(dogear) {
     return contents(table);
   }
   return { upload, contents, loaded };
+}
+
+/** Has DuckDB write the result of its own SQL as Parquet. */
+export async function useParquetWriter() {
+  const file = path.join(scratchFolder(), 'written.parquet');
+  const instance = await DuckDBInstance.create(':memory:', { threads: '1' });
+  const connection = await instance.connect();
+  afterAll(() => {
+    connection.closeSync();
+    instance.closeSync();
+    removeFolder(path.dirname(file));
+  });
+  return async (sql, options = '') => {
+    await connection.run(`COPY (${sql}) TO '${file}' (FORMAT parquet${options})`);
+    return readFileSync(file);
+  };
 }
