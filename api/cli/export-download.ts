@@ -1,6 +1,7 @@
 import { rename } from 'node:fs/promises';
-import { type ExportClient, type RemoteExport, type RemoteFile, Setback } from './export-client.js';
+import type { ExportClient, RemoteExport, RemoteFile } from './export-client.js';
 import { PartialFile } from './export-file.js';
+import { Setback } from './server-client.js';
 
 /** A part that arrives wrong this often will not come right. */
 const ATTEMPTS_PER_PART = 3;

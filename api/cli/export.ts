@@ -5,26 +5,23 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import { sha256 } from '../../src/exports/encode-part.js';
 import { FILE_FORMATS, type FileFormatName } from '../../src/exports/file-formats.js';
-import { describeFailure, ExportClient, type RemoteExport } from './export-client.js';
+import { ExportClient, type RemoteExport } from './export-client.js';
 import { downloadDirectory, requireEmptyDirectory } from './export-directory.js';
 import { downloadExport } from './export-download.js';
-import { megabytes, type ShowProgress, withProgress } from './export-progress.js';
-import { delay, httpUrl } from './option-values.js';
 import { addOptions } from './process-options.js';
+import { megabytes, type ShowProgress, withProgress } from './progress.js';
+import { describeFailure, type ServerOptions, serverOptions } from './server-client.js';
 
-interface ExportOptions {
+interface ExportOptions extends ServerOptions {
   readonly output: string;
-  readonly url: URL;
   readonly id?: string;
   readonly format?: FileFormatName;
   readonly gzip?: boolean;
   readonly params?: string;
   readonly partitionBy?: string;
   readonly partitionsOf?: string;
-  readonly retryFor: number;
 }
 
-const DEFAULT_URL = 'http://127.0.0.1:4680';
 const LONGEST_POLL_MS = 500;
 
 /** `params` goes as text, so that its numbers keep all their digits. */
@@ -65,9 +62,11 @@ async function requireFile(output: string): Promise<void> {
 async function runExport(sql: string | undefined, options: ExportOptions): Promise<void> {
   const { id } = options;
   if ((sql === undefined) === (id === undefined)) throw new Error('give either SQL or --id');
-  const client = new ExportClient(options.url, options.retryFor);
+  const client = new ExportClient(options);
   const existing = id === undefined ? undefined : await client.get(id);
-  const splitBy = existing ? (existing.partition_by ?? existing.partitions_of) : (options.partitionBy ?? options.partitionsOf);
+  const splitBy = existing
+    ? (existing.partition_by ?? existing.partitions_of)
+    : (options.partitionBy ?? options.partitionsOf);
   // The download goes beside a directory, whose name may be `.` or end in a slash.
   const output = splitBy ? path.resolve(options.output) : options.output;
   await (splitBy ? requireEmptyDirectory : requireFile)(output);
@@ -78,13 +77,17 @@ async function runExport(sql: string | undefined, options: ExportOptions): Promi
   if (!ended.error) {
     await withProgress('Downloading', (show) => {
       const onProgress = (bytes: number) => show(bytes / ended.bytes, megabytes(bytes));
-      return manifest ? downloadDirectory(client, manifest, output, onProgress) : downloadExport(client, ended, output, onProgress);
+      return manifest
+        ? downloadDirectory(client, manifest, output, onProgress)
+        : downloadExport(client, ended, output, onProgress);
     });
   }
   await rm(keyFile, { force: true });
   if (ended.error) throw new Error(`the export failed: ${describeFailure(ended.error)}`);
   const files = manifest ? ` in ${manifest.files.length.toLocaleString('en-US')} files` : '';
-  console.log(`${options.output}: ${ended.rows.toLocaleString('en-US')} rows${files}, ${megabytes(ended.bytes)}, export ${ended.id}`);
+  console.log(
+    `${options.output}: ${ended.rows.toLocaleString('en-US')} rows${files}, ${megabytes(ended.bytes)}, export ${ended.id}`,
+  );
 }
 
 export function exportCommand(): Command {
@@ -93,7 +96,6 @@ export function exportCommand(): Command {
     .argument('[sql]', 'one query');
   return addOptions(command, [
     new Option('-o, --output <path>', 'the file to write, or for a split export the directory').makeOptionMandatory(),
-    new Option('--url <url>', 'the server').argParser(httpUrl).default(new URL(DEFAULT_URL), DEFAULT_URL),
     new Option('--id <id>', 'download an existing export instead'),
     new Option('--format <format>', "by default the file's extension, or else ndjson").choices(
       Object.keys(FILE_FORMATS),
@@ -102,8 +104,6 @@ export function exportCommand(): Command {
     new Option('--partition-by <column>', 'write one file for each value of this column of the result'),
     new Option('--partitions-of <table>', 'write one file for each partition of this table'),
     new Option('--params <json>', 'the values of $1, $2 and so on, as a JSON array'),
-    new Option('--retry-for <time>', 'how long to keep trying while the server is away or busy')
-      .argParser(delay)
-      .default(120_000, '2m'),
+    ...serverOptions(),
   ]).action(runExport);
 }

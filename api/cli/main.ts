@@ -2,6 +2,7 @@
 import { Command } from 'commander';
 import { DogearError } from '../../src/types/errors.js';
 import { exportCommand } from './export.js';
+import { loadCommand } from './load.js';
 import { serveCommand } from './serve.js';
 import { workerCommand } from './worker.js';
 
@@ -10,6 +11,7 @@ try {
     .description('A resumable SQL query service.')
     .addCommand(serveCommand())
     .addCommand(workerCommand())
+    .addCommand(loadCommand())
     .addCommand(exportCommand())
     .parseAsync();
 } catch (error) {

@@ -1,13 +1,16 @@
 import { Command, Option } from 'commander';
+import { DogearError } from '../../src/types/errors.js';
 import { type Role, ROLES } from '../http/anonymous.js';
 import { createApp } from '../http/app.js';
 import { isLoopback } from '../http/loopback.js';
 import type { Service } from '../service.js';
 import { listen } from './listen.js';
-import { loadFile, tableNameOf } from './load-file.js';
+import { describeFiles, type InputFile, loadFlags, reportLoad, tableNameOf } from './input-files.js';
+import { loadFile } from './load-file.js';
 import { createLog } from './log.js';
 import { httpUrl } from './option-values.js';
 import { addOptions, openConfiguredService, type ProcessOptions, processOptions } from './process-options.js';
+import { describeFailure } from './server-client.js';
 
 interface ServeOptions extends ProcessOptions {
   readonly publicUrl?: URL;
@@ -23,20 +26,24 @@ function checkOptions(files: readonly string[], { host, anonymous }: ServeOption
   if (twice !== undefined) throw new Error(`two of the files would both be the table ${twice}`);
 }
 
-async function loadFiles(service: Service, files: readonly string[]): Promise<void> {
+async function loadFiles(service: Service, files: readonly InputFile[]): Promise<void> {
   for (const file of files) {
-    const { table, rows } = await loadFile(service, file).catch((error: Error) => {
-      throw new Error(`${file}: ${error.message}`, { cause: error });
+    const table = tableNameOf(file.path);
+    const { rows, notes } = await loadFile(service, file, table).catch((error: Error) => {
+      const detail =
+        error instanceof DogearError ? describeFailure({ detail: error.message, ...error.details }) : error.message;
+      throw new Error(`${file.path}: ${detail}`, { cause: error });
     });
-    console.log(`Table ${table}: ${rows.toLocaleString('en-US')} rows`);
+    reportLoad(`Table ${table}:`, rows, notes);
   }
 }
 
 async function serve(files: string[], options: ServeOptions): Promise<void> {
   checkOptions(files, options);
   const { publicUrl, anonymous, memory: memoryBytes } = options;
+  const inputs = await describeFiles(files, options);
   const service = await openConfiguredService(options, createLog(options.logLevel), options.worker);
-  await loadFiles(service, files);
+  await loadFiles(service, inputs);
   const url = await listen(service, options, (lifecycle, registry) =>
     createApp(service, { publicUrl, anonymous, memoryBytes, lifecycle, registry }),
   );
@@ -50,11 +57,12 @@ async function serve(files: string[], options: ServeOptions): Promise<void> {
 export function serveCommand(): Command {
   const command = new Command('serve')
     .description('Serve the HTTP API.')
-    .argument('[files...]', 'CSV files to load as tables');
+    .argument('[files...]', 'CSV, JSON, Parquet or Arrow files to load as tables');
   return addOptions(command, [
     ...processOptions(4680),
     new Option('--public-url <url>', 'the address at which clients reach the server, for links').argParser(httpUrl),
     new Option('--anonymous <role>', 'give this role to whoever reaches the server, on any address').choices(ROLES),
     new Option('--no-worker', 'leave exports to other processes'),
+    ...loadFlags('mode'),
   ]).action(serve);
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { removeFolder, scratchFolder, startDogear } from '../../test/support/processes.js';
 import { csvChecks } from './csv.js';
+import { parquetChecks } from './parquet.js';
 
 /** A file that must load, with no options, as the rows that its corpus gives. */
 export interface FileCheck {
@@ -12,7 +13,7 @@ export interface FileCheck {
 }
 
 export function listFileChecks(corpora: string): FileCheck[] {
-  return [...csvChecks(corpora)];
+  return [...csvChecks(corpora), ...parquetChecks(corpora)];
 }
 
 async function post(url: string, body: string | Buffer): Promise<{ data: unknown[] }> {

@@ -86,6 +86,8 @@ export interface Segment {
 /** The file that `dogear serve FILE` made a table from. */
 export interface TableSource {
   readonly sha256: string;
+  /** The options that it was read with, as JSON. */
+  readonly options?: string;
   /** Whether the rows have changed since. */
   readonly edited?: boolean;
 }

@@ -110,7 +110,10 @@ export async function load(environment: WriteEnvironment, request: LoadRequest):
       await writer.insert(draft, pending, file.pieces, layout);
       const rows = await pending.apply();
       if (mode === 'recreate') {
-        const definition = { ...definitionOf(requireTable(draft.snapshot, name)), source: { sha256 } };
+        const definition = {
+          ...definitionOf(requireTable(draft.snapshot, name)),
+          source: { sha256, options: JSON.stringify(options) },
+        };
         draft.apply({ kind: 'alter', name, definition });
       }
       return { rows, columns: table.columns, notes: notesOf(file, layout, request, !existing) };

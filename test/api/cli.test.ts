@@ -3,6 +3,7 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import path from 'node:path';
 import { json } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { createClient } from '../support/client.js';
 import { DOGEAR, freePort, removeFolder, scratchFolder, startProcess } from '../support/processes.js';
@@ -48,6 +49,13 @@ test('a file is loaded once, again when it has changed, and never over other row
   writeFile('Sales 2024.csv', 'name\nz\n');
   await expect(start()).rejects.toThrow('did not come from this file');
   expect((await read(server)).data).toHaveLength(2);
+});
+
+test('a file of any format is loaded again when its options change', async () => {
+  writeFile('Zip Codes.json.gz', gzipSync('[{"zip": 501}]'));
+  const read = async (...args) => (await serve(['Zip Codes.json.gz', ...args])).rows('TABLE zip_codes');
+  expect(await read()).toEqual([[501]]);
+  expect(await read('--types', 'zip:text')).toEqual([['501']]);
 });
 
 test('a bad file stops the start, and is named with its line', async () => {

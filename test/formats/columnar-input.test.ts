@@ -63,7 +63,11 @@ describe('Parquet', () => {
       ["'b'::enum('a', 'b')", 'text', 'b'],
       ['[1.5, NULL]', 'numeric(2,1)[]', '{1.5,NULL}'],
       ['[[1], [], NULL]', 'jsonb', '[[1], [], null]'],
-      ["{'__proto__': 9007199254740993, 'l': [{'x': NULL::int}]}", 'jsonb', '{"l": [{"x": null}], "__proto__": 9007199254740993}'],
+      [
+        "{'__proto__': 9007199254740993, 'l': [{'x': NULL::int}]}",
+        'jsonb',
+        '{"l": [{"x": null}], "__proto__": 9007199254740993}',
+      ],
       ["MAP {2: ['a'], 1: NULL}", 'jsonb', '{"1": null, "2": ["a"]}'],
     ];
     const select = values.map(([value], at) => `CASE WHEN range = 1 THEN ${value} END AS c${at}`);
@@ -73,16 +77,26 @@ describe('Parquet', () => {
     });
   });
 
-  it.each(['snappy', 'gzip', 'zstd', 'brotli', 'lz4_raw', "uncompressed, PARQUET_VERSION 'v2'"])('reads %s', async (codec) => {
-    const sql = "SELECT range AS id, 'v' || nullif(range % 7, 0) AS v, range(range % 3) AS l, range / 4 AS f FROM range(2500)";
-    const { rows } = await loaded('parquet', await parquetOf(sql, `, ROW_GROUP_SIZE 2048, COMPRESSION ${codec}`));
-    expect(rows).toEqual(range(0, 2500).map((id) => [`${id}`, id % 7 ? `v${id % 7}` : null, `{${range(0, id % 3)}}`, `${id / 4}`]));
-  });
+  it.each(['snappy', 'gzip', 'zstd', 'brotli', 'lz4_raw', "uncompressed, PARQUET_VERSION 'v2'"])(
+    'reads %s',
+    async (codec) => {
+      const sql =
+        "SELECT range AS id, 'v' || nullif(range % 7, 0) AS v, range(range % 3) AS l, range / 4 AS f FROM range(2500)";
+      const { rows } = await loaded('parquet', await parquetOf(sql, `, ROW_GROUP_SIZE 2048, COMPRESSION ${codec}`));
+      expect(rows).toEqual(
+        range(0, 2500).map((id) => [`${id}`, id % 7 ? `v${id % 7}` : null, `{${range(0, id % 3)}}`, `${id / 4}`]),
+      );
+    },
+  );
 
   it('cuts off nanoseconds only when told to', async () => {
     const file = await parquetOf("SELECT unnest([[], ['1969-12-31 23:59:59.9999999'::timestamp_ns]]) AS at");
-    expect((await upload('t', 'parquet', file).expect(400)).body.detail).toMatch(/^row 2, column 1: .*nanoseconds=truncate/);
-    expect((await loaded('parquet', file, { nanoseconds: 'truncate' })).rows[1]).toEqual(['{"1969-12-31 23:59:59.999999"}']);
+    expect((await upload('t', 'parquet', file).expect(400)).body.detail).toMatch(
+      /^row 2, column 1: .*nanoseconds=truncate/,
+    );
+    expect((await loaded('parquet', file, { nanoseconds: 'truncate' })).rows[1]).toEqual([
+      '{"1969-12-31 23:59:59.999999"}',
+    ]);
   });
 
   it('converts to the types of an existing table, and rounds no whole number', async () => {
@@ -99,9 +113,15 @@ describe('Arrow', () => {
 
   it.each(['file', 'stream'])("reads Apache's %s, with dictionaries and nested values", async (format) => {
     const part = arrow.tableFromArrays({ n: Uint32Array.of(4294967295, 0), word: ['é', null] });
-    const nested = new arrow.Table({ s: arrow.vectorFromArray([{ a: [1.5] }, null]) });
+    const list = new arrow.List(new arrow.Field('item', new arrow.Float64()));
+    const nested = new arrow.Table({
+      s: arrow.vectorFromArray([{ a: [1.5] }, null], new arrow.Struct([new arrow.Field('a', list)])),
+    });
     const table = part.assign(nested);
-    const rows = [['4294967295', 'é', '{"a": [1.5]}'], ['0', null, null]];
+    const rows = [
+      ['4294967295', 'é', '{"a": [1.5]}'],
+      ['0', null, null],
+    ];
     expect(await loaded('arrow', Buffer.from(arrow.tableToIPC(table.concat(table), format)))).toEqual({
       columns: 'n bigint, word text, s jsonb',
       rows: [...rows, ...rows],
