@@ -63,13 +63,14 @@ function generator(seed: number) {
     const { partition, within, parent } = placed;
     const [name, owner] = [partition.name, parent?.partition.name ?? 'p'];
     const forget = `DELETE FROM twin_p WHERE id IN (SELECT id FROM ${name})`;
+    if (within.method === 'hash' && below(3) === 0)
+      return `ALTER TABLE ${parent && below(2) ? 'p SET (sub' : `${owner} SET (`}partitions = ${1 + below(5)})`;
+    if (parent?.within.method === 'hash' && below(4) === 0) return `ALTER TABLE p SET (partitions = ${1 + below(5)})`;
     const own = boundText(partition.bound, ['integer', 'integer']);
     return pick([
       `CREATE TABLE n${++names} PARTITION OF ${owner} FOR VALUES ${bound(placed)} WITH (split)`,
       `CREATE TABLE n${++names} PARTITION OF ${owner} FOR VALUES ${bound(placed)} WITH (split)`,
-      within.method === 'hash'
-        ? `ALTER TABLE ${pick([`${owner} SET (`, 'p SET (sub'])}partitions = ${1 + below(5)})`
-        : `CREATE TABLE n${++names} PARTITION OF ${owner} DEFAULT`,
+      `CREATE TABLE n${++names} PARTITION OF ${owner} DEFAULT`,
       `${forget}; DROP TABLE ${name}${pick(['', `; CREATE TABLE ${name} PARTITION OF ${owner} ${own}`])}`,
       `${forget}; TRUNCATE ${name} CASCADE`,
       `ALTER TABLE ${name} RENAME TO n${++names}`,
@@ -120,7 +121,7 @@ test.each(Array.from({ length: SEEDS }, (_, seed) => seed))('rows stay where the
     history.push(`${sql.replace(CASCADE, '')} -- ${sqlstate}`);
     const story = history.join('\n');
     // A row may have no partition, and a random bound may not fit.
-    expect([undefined, '23514', '42P17', '22023', '0A000'], story).toContain(sqlstate);
+    expect([undefined, '23514', '42P16', '42P17'], story).toContain(sqlstate);
     if (sqlstate) failures++;
     snapshot = await runtime.catalog.latest();
 
