@@ -32,7 +32,7 @@ export function bindConstraint(binding: Binding, node: pg.Constraint, column?: s
   return binding.nested(node.location, (): NewConstraint[] => {
     if (type === 'FOREIGN') {
       throw unsupported('FOREIGN KEY', {
-        hint: 'Dogear does not enforce foreign keys. Leave out the REFERENCES clause: joins do not need it.',
+        hint: `Leave out the REFERENCES clause: joins do not need it. It is enforced only in a new table WITH (partition_by = 'reference').`,
       });
     }
     refuse({
