@@ -7,7 +7,7 @@ import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import { afterEach, beforeEach, expect, onTestFinished, test } from 'vitest';
 import { DOGEAR, removeFolder, scratchFolder } from '../support/processes.js';
-import { useInstances } from '../support/services.js';
+import { filesIn, useInstances } from '../support/services.js';
 import { exported, removeAll, streamed, until } from './exporting.js';
 
 const SCAN = 'SELECT * FROM nums';
@@ -41,7 +41,7 @@ async function startProxy(faults) {
     const body = method === 'POST' ? await buffer(request) : undefined;
     const reply = await fetch(dogear.instances[0].url + url, { method, headers, body });
     const bytes = Buffer.from(await reply.arrayBuffer());
-    const isDownload = method === 'GET' && url.endsWith('/download');
+    const isDownload = method === 'GET' && /\/download$|\/files\//.test(url);
     if (isDownload) downloads.push({ range: headers.range, status: reply.status, ifRange: 'if-range' in headers });
     const fault = (isDownload ? faults.download : faults[method])?.shift();
     response.statusCode = reply.status;
@@ -104,6 +104,26 @@ test('resumes after being killed, when run again', async () => {
   expect(proxy.downloads.slice(1)).toEqual([{ range: 'bytes=7000-', status: 206, ifRange: true }]);
   expect((await dogear.get('/v1/exports')).body.data).toMatchObject([{ bytes: statSync(inFolder('out.csv')).size }]);
   expect(readdirSync(folder)).toEqual(['out.csv']);
+});
+
+test('writes a split export into a directory, and resumes after being killed', async () => {
+  const sql = 'SELECT id, k % 2 AS odd FROM nums';
+  const args = [sql, '--partition-by', 'odd', '--format', 'csv', '-o', 'out/'];
+  const proxy = await startProxy({ download: [stall(1000)] });
+  const first = run(args, proxy.url);
+  const sizes = () => filesIn(folder, '').flatMap((file) => (file.endsWith('.csv') ? statSync(file).size : []));
+  await until(() => sizes().includes(1000) && Math.max(...sizes()) > 2900);
+  first.kill();
+  await first;
+  expect(existsSync(inFolder('out'))).toBe(false);
+  expect((await run(args, proxy.url)).stdout).toContain('1,000 rows in 2 files');
+  expect(proxy.downloads.slice(2)).toEqual([{ range: 'bytes=1000-', status: 206, ifRange: true }]);
+  expect(readdirSync(folder)).toEqual(['out']);
+  for (const { name, value } of JSON.parse(readFileSync(inFolder('out/_manifest.json'), 'utf8')).files) {
+    const expected = await streamed(dogear, `${sql} WHERE k % 2 = ${value}`, { format: 'csv' });
+    expect(readFileSync(inFolder(`out/${name}`), 'utf8')).toBe(expected);
+  }
+  expect((await run(args)).stderr).toContain('is not an empty directory');
 });
 
 test('with --id, keeps only those parts of an earlier download that are right', async () => {

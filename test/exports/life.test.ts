@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Redis } from 'ioredis';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -237,6 +237,25 @@ describe('step by step', () => {
     expect(filesIn(dogear.data, 'exports')).toEqual([]);
   });
 
+  test.each([
+    ['its first read', 'get', false],
+    ['its refused put', 'putIfAbsent', true],
+  ] as const)('a create is accepted if the export of its key is deleted after %s', async (_, method, isRefused) => {
+    const { exports, writes } = dogear.instances[0].service;
+    const request = { sql: SCAN, parameters: [], format: 'csv', compression: 'none' } as const;
+    const { definition } = await exports.create(LOCAL_CALLER, request, 'key');
+    const { blobs } = writes.runtime;
+    const original = blobs[method].bind(blobs);
+    // The put is reached only if the export came after the first read.
+    if (isRefused) vi.spyOn(blobs, 'get').mockResolvedValueOnce(undefined);
+    vi.spyOn(blobs, method).mockImplementationOnce(async (...args) => {
+      const result = await original(...args);
+      await removeAll(dogear);
+      return result;
+    });
+    expect((await exports.create(LOCAL_CALLER, request, 'key')).definition.id).toBe(definition.id);
+  });
+
   test('a download that races a delete is not found, rather than damaged', async () => {
     const { id } = await begun(dogear, 'SELECT 1');
     const { exports } = dogear.instances[0].service;
@@ -326,7 +345,7 @@ describe('step by step', () => {
     async function damage(folder) {
       const { id } = await begun(dogear, SCAN);
       const [file] = folder === 'definitions' ? filesIn(dogear.data, 'exports/definitions') : runFiles(dogear, folder);
-      writeFileSync(file, 'damaged');
+      writeFileSync(file, readFileSync(file, 'utf8').replace('"format":1', '"format":7'));
       return { id, healthy: await create(dogear, 'SELECT 1') };
     }
     const listed = async () => (await dogear.get('/v1/exports').expect(200)).body.data;

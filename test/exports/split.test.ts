@@ -2,7 +2,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { DuckDBInstance } from '@duckdb/node-api';
-import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
+import { afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { readArrow, useDuckDb } from '../formats/readers.js';
 import { TINY_BUDGETS } from '../support/engine.js';
 import { removeFolder, scratchFolder } from '../support/processes.js';
@@ -12,6 +12,7 @@ import {
   create,
   download,
   ending,
+  finished,
   finishedFiles,
   IDLE,
   removeAll,
@@ -155,8 +156,48 @@ describe('an export by value', () => {
   });
 });
 
+const PARTITIONED = `
+  CREATE TABLE parts (id integer, k integer) PARTITION BY RANGE (k) WITH (partition_interval = 25);
+  INSERT INTO parts SELECT * FROM nums`;
+
+describe('an export by partition', () => {
+  const dogear = useInstances('LMDB');
+  beforeAll(() => dogear.write(PARTITIONED).expect(200));
+
+  test.each([
+    ['SELECT id FROM parts p WHERE $k', ''],
+    ['SELECT id, id AS partition FROM parts p WHERE $k AND id IN (SELECT id * 2 FROM parts)', 'ORDER BY id DESC'],
+    ['WITH p AS (SELECT * FROM parts) SELECT n.id FROM nums n JOIN p ON n.k = p.id WHERE $k', 'ORDER BY 1'],
+  ])('has the rows that came from each: %s', async (sql, order) => {
+    const where = (predicate) => `${sql.replace('$k', predicate)} ${order}`;
+    const files = await split(dogear, where('p.k >= 25'), { partitions_of: 'parts' });
+    expect(files).toHaveLength(3);
+    for (const [at, { name, partition, file }] of files.entries()) {
+      expect(name).toBe(`partition${sql.includes('AS partition') ? '_' : ''}=${partition}/data.ndjson`);
+      expect(await dogear.rows(`SELECT min(k) FROM ${partition}`)).toEqual([[25 * (at + 1)]]);
+      expect(String(file)).toBe(await streamed(dogear, where(`p.k / 25 = ${at + 1}`)));
+    }
+  });
+
+  test('has a file for the rows that an outer join adds', async () => {
+    const sql = 'SELECT n.id FROM nums n LEFT JOIN parts p ON p.id = n.id AND p.k < 10';
+    expect(await split(dogear, sql, { partitions_of: 'parts' })).toMatchObject([
+      { rows: 100 },
+      { partition: null, rows: 900 },
+    ]);
+  });
+
+  test.each(['SELECT DISTINCT k FROM parts', 'SELECT a.id FROM parts a JOIN parts b USING (k)', 'SELECT * FROM nums'])(
+    'is refused for %s',
+    async (sql) => {
+      const { body } = await dogear.post('/v1/exports').send({ sql, partitions_of: 'parts' }).expect(400);
+      expect(body.sqlstate).toBe('0A000');
+    },
+  );
+});
+
 describe('with steps done by hand', () => {
-  const dogear = useInstances('LMDB', IDLE);
+  const dogear = useInstances('LMDB', { ...IDLE, budgets: { ...IDLE.budgets, taskWork: 2048 } });
   afterEach(() => removeAll(dogear));
 
   test('racing workers and lost spills leave the same files', async () => {
@@ -171,6 +212,19 @@ describe('with steps done by hand', () => {
     const disturbed = await contents(id);
     await addWorker(dogear);
     expect(disturbed).toEqual(await contents((await start()).id));
+  });
+
+  test('a section that is part-way through a partition writes its lost spills again', async () => {
+    await dogear.write(PARTITIONED).expect(200);
+    const sql = 'SELECT a.id, b.id FROM parts a JOIN parts b USING (k)';
+    const { id } = await create(dogear, sql);
+    const { prepare, step } = stepperFor(dogear.instances[0], id);
+    await prepare();
+    await step(0);
+    expect(runFiles(dogear, 'spills')).not.toEqual([]);
+    for (const file of runFiles(dogear, 'spills')) rmSync(file);
+    await addWorker(dogear);
+    expect(String((await finished(dogear, id)).file)).toBe(await streamed(dogear, sql));
   });
 
   test.each([
