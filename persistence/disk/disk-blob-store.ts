@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { link, mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
+import { link, mkdir, open, readdir, rename, rm, stat, unlink } from 'node:fs/promises';
 import path from 'node:path';
 import type { BlobInfo, BlobStore, ByteRange } from '../../src/storage/blob-store.js';
 import { reaching } from '../unavailable.js';
@@ -92,9 +92,12 @@ export class DiskBlobStore implements BlobStore {
     const file = this.fileOf(key);
     const folder = path.dirname(file);
     const temporary = path.join(folder, `${UNFINISHED}-${randomUUID()}`);
-    const created = await mkdir(folder, { recursive: true });
+    let created: string | undefined;
     try {
-      const handle = await open(temporary, 'wx');
+      // Each call waits for the thread pool, which is much of what a small commit costs.
+      let handle = await unless('ENOENT', open(temporary, 'wx'));
+      if (!handle) created = await mkdir(folder, { recursive: true });
+      handle ??= await open(temporary, 'wx');
       try {
         await handle.writeFile(bytes);
         if (durable) await handle.sync();
@@ -103,7 +106,7 @@ export class DiskBlobStore implements BlobStore {
       }
       if (!(await name(temporary, file))) return false;
     } finally {
-      await rm(temporary, { force: true });
+      await unless('ENOENT', unlink(temporary));
     }
     if (!durable) return true;
     await syncFolder(folder);

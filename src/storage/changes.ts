@@ -46,14 +46,19 @@ export type Change =
 
 /** A segment whose last row is deleted leaves the table. */
 export function changeRows(table: Table, change: RowsChange): Table {
-  const { added = [], before, removed, deleted = {}, rearranges, partitions } = change;
+  const { added = [], before, removed, deleted, rearranges, partitions } = change;
   const place = before === undefined ? table.segments.length : table.segments.findIndex(({ id }) => id === before);
   const gone = new Set(removed);
-  const segments = table.segments
-    .slice(0, place)
-    .concat(added, table.segments.slice(place))
-    .map((segment) => (Object.hasOwn(deleted, segment.id) ? withDeleted(segment, deleted[segment.id]) : segment))
-    .filter((segment) => !gone.has(segment.id) && liveRows(segment) > 0);
+  let segments = table.segments.slice(0, place).concat(added, table.segments.slice(place));
+  if (removed) segments = segments.filter(({ id }) => !gone.has(id));
+  if (deleted) {
+    const rowSets = new Map(Object.entries(deleted));
+    segments = segments.map((segment) => {
+      const rows = rowSets.get(segment.id);
+      return rows === undefined ? segment : withDeleted(segment, rows);
+    });
+  }
+  segments = segments.filter((segment) => liveRows(segment) > 0);
   const source = table.source && (rearranges ? table.source : { ...table.source, edited: true });
   if (!table.partitioning) return { ...table, segments, source };
   const partitioning = partitions ? editPartitions(table.partitioning, partitions) : table.partitioning;

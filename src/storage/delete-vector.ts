@@ -40,7 +40,9 @@ export function deletedBits(segment: Segment): Uint8Array | undefined {
 export function withDeleted(segment: Segment, rows: RowSet): Segment {
   const [bits, before] = [decodeRowSet(rows), deletedBits(segment)];
   if (before) for (let at = 0; at < bits.length; at++) bits[at] |= before[at];
-  return { ...segment, deleted: { count: countBits(bits), rows: before ? encodeRowSet(bits) : rows } };
+  const result = { ...segment, deleted: { count: countBits(bits), rows: before ? encodeRowSet(bits) : rows } };
+  decoded.set(result, bits);
+  return result;
 }
 
 /** The positions of the rows that are left, among the first `end` stored ones. */

@@ -62,8 +62,9 @@ export class Draft {
   readonly tableNames = new Set<string>();
   /** If set, it alone decides what the changes are on a later snapshot, and gives undefined if they cannot be made. */
   rebase?: (latest: Snapshot) => readonly Change[] | undefined;
-  /** The base with the changes applied. */
-  snapshot: Snapshot;
+  private current: Snapshot;
+  /** Most writes never look at the outcome of their last change. */
+  private readonly unapplied: Change[] = [];
   private readonly assumptions: ((latest: Snapshot) => boolean)[] = [];
   private readonly files: string[] = [];
 
@@ -71,7 +72,16 @@ export class Draft {
     private readonly blobs: BlobStore,
     readonly base: Snapshot,
   ) {
-    this.snapshot = base;
+    this.current = base;
+  }
+
+  /** The base with the changes applied. */
+  get snapshot(): Snapshot {
+    if (this.unapplied.length > 0) {
+      const uncommitted = [...(this.base.uncommitted ?? []), ...this.changes];
+      this.current = { ...applyChanges(this.current, this.unapplied.splice(0)), uncommitted };
+    }
+    return this.current;
   }
 
   /**
@@ -165,8 +175,7 @@ export class Draft {
     if (change.kind === 'count' && last?.kind === 'count' && last.name === change.name)
       this.steps[this.steps.length - 1] = { change: { ...last, counters: { ...last.counters, ...change.counters } } };
     else this.steps.push({ change, ...terms, follows });
-    const uncommitted = [...(this.base.uncommitted ?? []), ...this.changes];
-    this.snapshot = { ...applyChanges(this.snapshot, [change]), uncommitted };
+    this.unapplied.push(change);
   }
 
   /** Makes an empty table. */

@@ -1,12 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { Spills } from '../operators/spills/spills.js';
 import { planQuery } from '../optimizer/optimize.js';
-import type { Query } from '../plan/logical.js';
+import type { Logical, Query } from '../plan/logical.js';
 import { Deadline } from '../runtime/deadline.js';
 import { Execution } from '../runtime/execution.js';
 import type { Batch } from '../vector/batch.js';
 import type { Draft } from './draft.js';
 import { givenUp, STAGING_FOLDER, type WriteEnvironment } from './environment.js';
+
+/** No rule could improve it, and trying them would be much of the cost of a one-row INSERT. */
+function isValuesList(plan: Logical): boolean {
+  return plan.kind === 'project' ? isValuesList(plan.input) : plan.kind === 'values';
+}
 
 /** The rows of a query on the draft's snapshot, as that is when the first is asked for. */
 export async function* queryRows(
@@ -16,7 +21,8 @@ export async function* queryRows(
 ): AsyncGenerator<Batch> {
   const { runtime, budgets, mustStop } = environment;
   const spills = new Spills(runtime.blobs, `${STAGING_FOLDER}/${randomUUID()}`);
-  const execution = new Execution(runtime, { plan: planQuery(query, budgets), snapshot: draft.snapshot, spills });
+  const plan = planQuery(query, budgets, isValuesList(query.plan) ? [] : undefined);
+  const execution = new Execution(runtime, { plan, snapshot: draft.snapshot, spills });
   const deadline = new Deadline(Infinity, mustStop);
   try {
     for (;;) {
