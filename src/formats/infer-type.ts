@@ -53,10 +53,14 @@ function otherTypesOf(text: string): number {
   return NUMERIC | doubleIfExact(text) | (/e/i.test(text) ? 0 : PLAIN_NUMERIC);
 }
 
+/** Has room for the longest number that is inferred. */
+const spelled = Buffer.alloc(1024);
+
 /** The candidates that would keep this text whole. */
 export function typesOfText(text: string): number {
-  const bytes = Buffer.from(text);
-  return plainTypesOf(bytes, 0, bytes.length, ANY_TYPE) || otherTypesOf(text);
+  if (text.length > spelled.length) return 0;
+  for (let at = 0; at < text.length; at++) spelled[at] = Math.min(text.charCodeAt(at), 0xff);
+  return plainTypesOf(spelled, 0, text.length, ANY_TYPE) || otherTypesOf(text);
 }
 
 export function preferredType(candidates: number): TypeName {

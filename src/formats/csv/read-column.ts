@@ -54,7 +54,7 @@ export function isRespelled({ name }: SqlType): boolean {
   return TYPES[name].storage !== 'text' || name === 'uuid' || name === 'interval';
 }
 
-/** Cells that repeat, as dates do, are rewritten once. */
+/** Cells that repeat, as dates do, are rewritten once, unless there are more than this. */
 const REMEMBERED = 4096;
 
 function rewritten({ entries, values }: TextColumn, rewrite: (text: string, row: number) => string): TextColumn {
@@ -62,8 +62,9 @@ function rewritten({ entries, values }: TextColumn, rewrite: (text: string, row:
   const known = new Map<string, string>();
   values.forEach((entry, row) => {
     const text = entries.get(entry);
-    const plain = known.get(text) ?? rewrite(text, row);
-    if (known.size < REMEMBERED) known.set(text, plain);
+    const isRemembering = known.size < REMEMBERED;
+    const plain = (isRemembering ? known.get(text) : undefined) ?? rewrite(text, row);
+    if (isRemembering) known.set(text, plain);
     builder.pushString(plain);
   });
   return textColumn(builder.entries());

@@ -8,6 +8,9 @@ export type DecimalMark = '.' | ',';
 /** What databases write for NULL. Among text they could as well be text. */
 export const NULL_WORDS: readonly string[] = ['NULL', 'null', '\\N'];
 
+const NUMBER_CHARACTERS = /^[-+\u2212(]?[\d.,\s'\u2019]+(?:[-)]|[eE][+-]?\d+)?$/;
+/** The commonest case: one mark, which cannot be parting thousands. */
+const UNGROUPED = /^-?\d+[.,](?:\d\d?|\d{4,})$/;
 const SIGN = /^([-+\u2212]?)(.*)$/s;
 /** As accountants write negative amounts. */
 const SIGN_AFTER = /^(?=.*[.,])(?:\((.*)\)|(.*)-)$/s;
@@ -21,6 +24,8 @@ const NUMBERS = { '.': numberPattern('.', ','), ',': numberPattern(',', '.') };
 
 /** `(1.234,50)` gives `-1234.50`. Undefined if the text is not a number with this decimal mark. */
 export function plainNumber(text: string, mark: DecimalMark): string | undefined {
+  if (!NUMBER_CHARACTERS.test(text)) return undefined;
+  if (UNGROUPED.test(text)) return text.includes(mark) ? text.replace(',', '.') : undefined;
   const after = SIGN_AFTER.exec(text);
   const [, sign, unsigned] = after ? ['', '-', after[1] || after[2]] : (SIGN.exec(text) as string[]);
   const {
@@ -50,12 +55,13 @@ const CLEAR_DATES = [
   `${WEEKDAY}(?<month>[a-z]{3,9})\\.?[-/ ]${DAY},?[-/ ]${YEAR}${END}`,
 ].map((pattern) => new RegExp(pattern, 'i'));
 
-const NUMBERED_DATE = new RegExp(`^(?<first>\\d\\d?)(?<gap>[-/.])(?<second>\\d\\d?)\\k<gap>${YEAR}${END}`);
+const NUMBERED_DATE = /^(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)((?:[T, ].*)?)$/;
 
 const TIME = /^(?:T|,? +)(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s?([ap]m)? ?(z|utc|gmt|[+-]\d\d(?::?\d\d)?)?$/i;
 
 /** What is not a usual time of day is left for the type's own parser. */
 function isoTime(rest: string): string {
+  if (/^ \d\d:[\d:.]+$/.test(rest)) return rest;
   const match = TIME.exec(rest) as (string | undefined)[] | null;
   if (!match) return rest;
   const [, written, minutes = '', half, zone = ''] = match;
@@ -80,9 +86,9 @@ export function needsOrder(text: string): boolean {
 
 /** `31/1/2024 1:05 PM` gives `2024-01-31 13:05`. Undefined if the text does not start with a date in this order. */
 export function isoDate(text: string, order: DateOrder): string | undefined {
-  const numbered = NUMBERED_DATE.exec(text)?.groups;
+  const numbered = NUMBERED_DATE.exec(text);
   if (numbered) {
-    const { first, second, year: third, rest } = numbered;
+    const [, first, , second, third, rest] = numbered;
     if (order === 'ymd') return third.length > 2 ? undefined : isoOf(first, second, third, rest);
     return order === 'dmy' ? isoOf(third, second, first, rest) : isoOf(third, first, second, rest);
   }

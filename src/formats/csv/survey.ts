@@ -70,9 +70,8 @@ function couldBeCode(text: string, { hasSemicolons, decimal_mark: mark }: Conven
 function observeNumber(survey: Survey, example: Example, conventions: Conventions): boolean {
   const { text } = example;
   if (couldBeCode(text, conventions)) return false;
-  const [point, comma] = (['.', ','] as const).map((mark) =>
-    (conventions.decimal_mark ?? mark) === mark ? plainNumber(text, mark) : undefined,
-  );
+  const point = conventions.decimal_mark === ',' ? undefined : plainNumber(text, '.');
+  const comma = conventions.decimal_mark === '.' ? undefined : plainNumber(text, ',');
   const pointTypes = point === undefined ? 0 : typesOfText(point);
   const commaTypes = comma === undefined ? 0 : typesOfText(comma);
   if (!pointTypes && !commaTypes) return false;
@@ -90,7 +89,8 @@ function observeDate(survey: Survey, example: Example, { date_order: order }: Co
   // 1.2.10 is a version.
   if (!order && /^(\d\.\d\d?|\d\d\.\d)\.\d\d$/.test(text)) return 0;
   const dayFirst = isoDate(text, order ?? 'dmy');
-  const monthFirst = order || !needsOrder(text) ? dayFirst : isoDate(text, 'mdy');
+  const isSettled = order ?? (dayFirst && survey.first.dmy);
+  const monthFirst = isSettled || !needsOrder(text) ? dayFirst : isoDate(text, 'mdy');
   const iso = dayFirst ?? monthFirst;
   if (iso === undefined) return 0;
   if (!dayFirst || !monthFirst) survey.first[dayFirst ? 'dmy' : 'mdy'] ??= example;
