@@ -158,7 +158,7 @@ export function findHeader(head: Buffer, isWhole: boolean, options: ReadOptions)
     dialect,
     names: given === 0 ? cells.map(() => '') : cells,
     line,
-    quotesAll: table.slice(1).every(({ isAllQuoted }) => isAllQuoted),
+    quotesAll: (table.length > 1 ? table.slice(1) : table).every(({ isAllQuoted }) => isAllQuoted),
     body: given === 0 ? { offset: header.start, line } : { offset: header.end, line: header.nextLine },
     sampleEnd: table[table.length - 1].end,
     notes,

@@ -40,6 +40,7 @@ class CsvFile {
       width: names.length,
       leastWidth: header_row === 0 ? names.length : names.findLastIndex(Boolean) + 1,
       keepsEmptyRows: empty_rows === 'keep',
+      quotesAll,
       nullTexts: null_text ?? [],
     };
     this.conventions = { decimal_mark, date_order, null_text, quotesAll, hasSemicolons: dialect.delimiter === 0x3b };

@@ -3,7 +3,7 @@ import { nullsOrNone, textColumn } from '../../vector/column.js';
 import { TextEntries } from '../../vector/text-entries.js';
 import { ColumnScan } from '../column-scan.js';
 import { fileError } from '../incoming-file.js';
-import { BARE, checkText, type Dialect, ESCAPED, QUOTE, RecordScanner, SPACE } from './records.js';
+import { BARE, checkText, type Dialect, ESCAPED, QUOTE, QUOTED, RecordScanner, SPACE } from './records.js';
 
 /** What all the records of a file have in common. */
 export interface Shape {
@@ -12,6 +12,8 @@ export interface Shape {
   /** A record may end before the columns that have no name. */
   readonly leastWidth: number;
   readonly keepsEmptyRows: boolean;
+  /** Unless the file quotes every cell, a row with `""` in it has a value. */
+  readonly quotesAll: boolean;
   readonly nullTexts: readonly string[];
 }
 
@@ -87,7 +89,8 @@ export function splitCells(
     const count = scanner.next();
     const { bounds, forms } = scanner;
     // In a file of one column, a blank line is a value.
-    if (width > 1 && !(keepsEmptyRows && count > 1) && areBlank(source, bounds, 0, count)) {
+    const isBlank = width > 1 && !(keepsEmptyRows && count > 1) && areBlank(source, bounds, 0, count);
+    if (isBlank && (shape.quotesAll || !forms.subarray(0, count).includes(QUOTED))) {
       emptyRows = { count: (emptyRows?.count ?? 0) + 1, line: emptyRows?.line ?? line };
       continue;
     }
