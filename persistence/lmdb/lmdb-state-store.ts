@@ -35,7 +35,8 @@ export class LmdbStateStore implements StateStore {
   private sweepPosition?: string;
 
   constructor(folder: string) {
-    this.root = open({ path: folder, noSubdir: false });
+    // Batching by event turn makes a promise that nobody can catch, so a full disk would end the process.
+    this.root = open({ path: folder, noSubdir: false, eventTurnBatching: false });
     this.leases = this.root.openDB({ name: 'leases-1', encoding: 'json' });
     this.texts = this.root.openDB({ name: 'texts-1', encoding: 'string' });
     this.pins = this.root.openDB({ name: 'pins-1', encoding: 'string' });
@@ -50,7 +51,10 @@ export class LmdbStateStore implements StateStore {
   }
 
   private transaction<T>(action: () => T): Promise<T> {
-    return reaching('state store', this.root.transaction(action));
+    // The cause of a failed commit comes in a promise of its own, which must be caught too.
+    const withCause = (error: Error & { commitError?: Promise<never> }) =>
+      Promise.race([error.commitError ?? Promise.reject(error), Promise.reject(error)]);
+    return reaching('state store', this.root.transaction(action).catch(withCause));
   }
 
   private renew(cursorId: string, lease: Lease, checkpoint?: StoredCheckpoint): void {

@@ -115,7 +115,10 @@ describe('on a disk that fills up at each put in turn', () => {
       expect(await total()).toEqual(before);
       await withRoomFor(puts, async () => (response = await send()));
       if (puts === 0 || response.status !== 200)
-        expect([response.status, response.body.detail]).toEqual([503, 'the data store has no space left (ENOSPC)']);
+        expect([response.status, response.body.detail]).toEqual([
+          503,
+          'the data store is full: no space is left on its disk (ENOSPC)',
+        ]);
     }
     expect(await total()).toEqual(before.map((value, at) => value + growth[at]));
   });
