@@ -78,7 +78,7 @@ export class Planner {
     });
     const planned = {
       statement: statementHash(sql),
-      ...planRequest(sql, parameters, snapshot, this.budgets, circumstances),
+      ...planRequest(sql, parameters, snapshot, { ...this.budgets, isPaged: true }, circumstances),
     };
     // The clock and the seed are written into a plan that asks for them.
     const template = parameters.length > 0 && asked.size === 0 && templateOf(sql, planned, snapshot);

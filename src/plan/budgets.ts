@@ -23,6 +23,8 @@ export interface Budgets {
   readonly hashBits: number;
   /** The main thread's cache. Planning goes by it before it has rows fetched from many segments in turn. */
   readonly cacheBytes: number;
+  /** The result is read in pages, and often only its first ones. */
+  readonly isPaged?: true;
 }
 
 const MB = 2 ** 20;

@@ -63,7 +63,10 @@ test.each([
 
   ["items JOIN owners o ON o.id = owner WHERE name = 'owner 5'", 'IndexJoin by_owner, Scan'],
   ['owners o LEFT JOIN items ON o.id = owner WHERE o.id < 5', 'IndexJoin by_owner, Scan owners_pkey'],
-  ['owners o WHERE id < 5 AND NOT EXISTS (SELECT FROM items WHERE owner = o.id)', 'IndexJoin by_owner, Scan owners_pkey'],
+  [
+    'owners o WHERE id < 5 AND NOT EXISTS (SELECT FROM items WHERE owner = o.id)',
+    'IndexJoin by_owner, Scan owners_pkey',
+  ],
   ['items WHERE owner IN (VALUES (1), (1), (2))', 'IndexJoin by_owner'],
   [
     '(VALUES (1), (2)) v (n), LATERAL (SELECT id FROM items WHERE owner = n ORDER BY id LIMIT 1) first',
@@ -81,9 +84,15 @@ test.each([
   expect(await run({})).toEqual(await run({ rules: RULES.filter((rule) => rule !== useIndexes) }));
 });
 
+const PAGED = { ...BUDGETS, isPaged: true } as const;
+
+test('a whole table is fetched in the order of an unclustered index only for a reader of pages', () => {
+  expect(outline('SELECT * FROM items ORDER BY owner', { budgets: PAGED })).toBe('IndexScan by_owner');
+  expect(outline('SELECT * FROM items ORDER BY owner')).toBe('Sort, Scan');
+});
+
 test('rows are not fetched from many segments in turn if the cache cannot hold those', () => {
-  const budgets = { ...BUDGETS, cacheBytes: 100_000 };
-  expect(outline('SELECT * FROM items ORDER BY owner')).toBe('IndexScan by_owner');
+  const budgets = { ...PAGED, cacheBytes: 100_000 };
   expect(outline('SELECT * FROM items ORDER BY owner', { budgets })).toBe('Sort, Scan');
   const join = "SELECT * FROM owners o JOIN items ON o.id = owner WHERE name IN ('owner 1', 'owner 2')";
   expect(outline(join)).toBe('IndexJoin by_owner, Scan');
@@ -96,13 +105,13 @@ describe('an index scan of overlapping segments', () => {
   test('has a state of a few numbers at every row', async () => {
     const sizes: number[] = [];
     const onSuspend = (_: unknown, checkpoint: string) => sizes.push(checkpoint.length);
-    const definition = define(`${sql} LIMIT 100 OFFSET 9000`, snapshot);
+    const definition = define(`${sql} LIMIT 100 OFFSET 9000`, snapshot, { budgets: PAGED });
     expect(await engine.run(definition, { suspend: true, onSuspend })).toEqual(await engine.run(definition));
     expect(Math.max(...sizes)).toBeLessThan(250);
   });
 
   test('is split by key into morsels of like size', async () => {
-    const definition = define(sql, snapshot);
+    const definition = define(sql, snapshot, { budgets: PAGED });
     const parts = await Promise.all(range(0, 10).map((morsel) => engine.run(definition, { morsel })));
     expect(parts.flat()).toEqual(await engine.run(definition));
     expect(parts.map(({ length }) => Math.round(length / 2000))).toEqual(Array(10).fill(1));

@@ -65,7 +65,9 @@ describe('a lookup that is sent again', () => {
     expect((await one.query(byKey, { params: ['x'] })).body).toMatchObject({ sqlstate: '22P02' });
     expect((await one.query(byKey, { params: [1, 2] })).body).toMatchObject({ sqlstate: '08P01' });
     for (const k of range(7, 10)) {
-      expect(await ids('SELECT id FROM t WHERE $2 = code AND span = $1', `${k * 24} hours`, `${k} `)).toEqual(idsWith(k));
+      expect(await ids('SELECT id FROM t WHERE $2 = code AND span = $1', `${k * 24} hours`, `${k} `)).toEqual(
+        idsWith(k),
+      );
       expect(await ids('SELECT id FROM t WHERE k = $1 ORDER BY id LIMIT 2', k)).toEqual(idsWith(k).slice(0, 2));
     }
   });

@@ -8,17 +8,19 @@ export const COST = {
   /** The tasks and spills of a sort or hash join, however few its rows. */
   breaker: 150_000,
   scan: 2.5,
-  lookUp: 25,
+  lookUp: 40,
   /** Reading what the cache does not have. */
   byte: 1,
   searchSegment: 300,
   /** For each doubling of the segments that take turns. */
-  merge: 30,
-  gatherValue: 10,
+  merge: 55,
+  copyValue: 10,
+  /** From anywhere in memory. */
+  gatherValue: 60,
   build: 60,
   top: 5,
-  sort: 80,
-  sortValue: 25,
+  sort: 150,
+  sortValue: 30,
 };
 
 const sizesByTable = new WeakMap<Table, number[]>();
@@ -33,6 +35,8 @@ function columnSize(table: Table, position: number): number {
 export interface Footprint {
   readonly rows: number;
   readonly segmentRows: number;
+  /** The share that is stored in the order of the index. */
+  readonly inOrder: number;
   /** For one row. */
   readonly keyBytes: number;
   readonly columnBytes: number;
@@ -55,11 +59,13 @@ export function footprintOf(table: Table, index: Index, positions: readonly numb
   const { rows, segmentRows } = countRows(table);
   const bytesOf = (some: readonly number[]) =>
     some.reduce((sum, position) => sum + columnSize(table, position), 0) / Math.max(1, rows);
+  const { overlap, rowsInOrder } = directoryOf(table, index);
   return {
     rows,
     segmentRows,
+    inOrder: rowsInOrder / Math.max(1, rows),
     keyBytes: bytesOf(index.keys.map(({ column }) => column)) + Int32Array.BYTES_PER_ELEMENT,
     columnBytes: bytesOf(positions),
-    overlap: directoryOf(table, index).overlap,
+    overlap,
   };
 }

@@ -72,12 +72,12 @@ function scanInOrder(scan: LogicalOf<'scan'>, predicates: readonly Expression[],
     const direction = directionFor(access, scan, predicates, order);
     if (!direction) return undefined;
     const positions = positionsOf(scan, needed);
-    const { segmentRows, keyBytes, columnBytes, overlap } = footprintOf(scan.table, index, positions);
+    const { segmentRows, inOrder, keyBytes, columnBytes, overlap } = footprintOf(scan.table, index, positions);
     const turns = overlap.rows / segmentRows;
     if (turns > FEW_SEGMENTS && overlap.rows * (keyBytes + columnBytes) > room) return undefined;
     const wanted = Math.ceil(access.search.rows * share);
-    const isClustered = index.id === scan.table.clusteredBy && turns <= 2;
-    const perRow = isClustered ? COST.lookUp : COST.merge * Math.log2(1 + turns) + positions.length * COST.gatherValue;
+    const perValue = inOrder * COST.copyValue + (1 - inOrder) * COST.gatherValue;
+    const perRow = COST.merge * Math.log2(Math.max(1, turns)) + positions.length * perValue;
     const ordered = {
       ...scan,
       access: { ...access, wanted },
@@ -94,11 +94,11 @@ function joinInOrder(join: LogicalOf<'join'>, request: Request): Costed<Logical>
   const ids = outputIds(join.left);
   if (!order.every(({ value }) => readsOnly(value, ids))) return undefined;
   const found = lookingUp(join, needed, budgets, estimate(join.left).rows * share);
-  const left = found && inOrder(join.left, { ...request, needed: columnsRead(join, needed) });
+  const left = found && inIndexOrder(join.left, { ...request, needed: columnsRead(join, needed) });
   return left && { plan: { ...found.plan, left: left.plan }, cost: found.cost + left.cost };
 }
 
-function inOrder(node: Logical, request: Request): Costed<Logical> | undefined {
+function inIndexOrder(node: Logical, request: Request): Costed<Logical> | undefined {
   if (node.kind === 'scan') return scanInOrder(node, [], request);
   if (node.kind === 'join')
     return cheapest([node, ...(node.type === 'inner' ? [turned(node)] : [])].map((way) => joinInOrder(way, request)));
@@ -112,12 +112,15 @@ function inOrder(node: Logical, request: Request): Costed<Logical> | undefined {
   } else if (node.input.kind === 'scan') {
     return scanInOrder(node.input, conjuncts(node.predicate), { ...request, needed });
   }
-  const input = inOrder(node.input, { ...request, order, needed });
+  const input = inIndexOrder(node.input, { ...request, order, needed });
   return input && { ...input, plan: { ...node, input: input.plan } };
 }
 
 /** The rows that pass a filter are rarely spread evenly through an index. */
 const UNEVENNESS = 2;
+
+/** A sort must end before its first page, while an index is read only as far as the reader goes: so far, on average. */
+const PAGED_SHARE = 0.25;
 
 /**
  * A plan in the order of some keys, if an index gives that for less than a sort would cost. With `top`, only so many rows
@@ -127,6 +130,7 @@ export function orderByIndex(
   { input, keys, top }: { input: Logical; keys: readonly Ordering[]; top?: number },
   needed: ReadonlySet<number>,
   budgets: Budgets,
+  isPaged = false,
 ): Logical | undefined {
   const output = outputOf(input);
   const order = keys.map(({ id, descending, nullsFirst }) => {
@@ -137,9 +141,10 @@ export function orderByIndex(
   const share = Math.min(1, ((top ?? Infinity) * UNEVENNESS) / rows);
   // Without a limit, every thread may be reading a part.
   const room = budgets.cacheBytes / (top === undefined ? budgets.threads : 1);
-  const found = inOrder(input, { order, share, needed, budgets, room });
+  const found = inIndexOrder(input, { order, share, needed, budgets, room });
   if (!found) return undefined;
   const sorting = rows * (top === undefined ? COST.sort + needed.size * COST.sortValue : COST.top);
-  if (found.cost > COST.breaker + sorting && found.cost > COST.breaker + sorting + readingCost(input)) return undefined;
+  const cost = found.cost * (isPaged && top === undefined ? PAGED_SHARE : 1);
+  if (cost > COST.breaker + sorting && cost > COST.breaker + sorting + readingCost(input)) return undefined;
   return top === undefined ? found.plan : { kind: 'limit', input: found.plan, offset: 0, count: top };
 }

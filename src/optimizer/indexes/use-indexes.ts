@@ -31,20 +31,21 @@ function extremesByIndex(node: LogicalOf<'aggregate'>, budgets: Budgets): Logica
   return { ...node, input: branches.length === 1 ? branches[0].plan : { kind: 'append', columns, branches } };
 }
 
-/** `needed` are the columns that those above read. */
-function within(plan: Logical, needed: ReadonlySet<number>, budgets: Budgets): Logical {
+/** `needed` are the columns that those above read. If it `isPaged`, its rows go straight to a reader of pages. */
+function within(plan: Logical, needed: ReadonlySet<number>, budgets: Budgets, isPaged = false): Logical {
   if (!readsIndexedTable(plan)) return plan;
   if (plan.kind === 'filter' && plan.input.kind === 'scan') return lookUpRows(plan);
   const node = plan.kind === 'join' && !plan.lookup ? joinByIndex(plan, needed, budgets) : plan;
   const read = columnsRead(node, needed);
   if (node.kind === 'join' && node.lookup) return { ...node, left: within(node.left, read, budgets) };
   const needsSorting = node.kind === 'sort' && useKnownOrder(node).kind === 'sort';
-  const ordered = needsSorting ? orderByIndex(node, read, budgets) : undefined;
+  const ordered = needsSorting ? orderByIndex(node, read, budgets, isPaged) : undefined;
   const extremes = node.kind === 'aggregate' ? extremesByIndex(node, budgets) : undefined;
-  return ordered ?? extremes ?? mapInputs(node, (input) => within(input, read, budgets));
+  const streams = node.kind === 'project' || node.kind === 'limit';
+  return ordered ?? extremes ?? mapInputs(node, (input) => within(input, read, budgets, isPaged && streams));
 }
 
 /** Lookups, index joins and orders, each where it costs less. Only the use of known order may come after it. */
 export function useIndexes(plan: Logical, budgets: Budgets): Logical {
-  return within(plan, outputIds(plan), budgets);
+  return within(plan, outputIds(plan), budgets, budgets.isPaged);
 }

@@ -26,6 +26,8 @@ export class IndexDirectory {
   readonly lasts: Keys;
   /** The places by ascending first key. */
   readonly byFirst: Int32Array;
+  /** Those of the segments that are themselves in the order of the index. */
+  readonly rowsInOrder: number;
   /** A tree whose leaves are `byFirst`. Each node has the place with the greatest last key below it, or -1. */
   private readonly reach: Int32Array;
   private readonly rows: readonly number[];
@@ -53,6 +55,7 @@ export class IndexDirectory {
     });
     const count = table.segments.length;
     this.rows = table.segments.map(({ rows }) => rows);
+    this.rowsInOrder = table.segments.reduce((sum, each) => sum + (keyFileOf(each, index).inOrder ? each.rows : 0), 0);
     this.byFirst = keyOrder(index, batchOf(this.firsts, count));
     const leaves = 2 ** Math.ceil(Math.log2(Math.max(1, count)));
     this.reach = new Int32Array(leaves * 2).fill(-1);
