@@ -13,6 +13,7 @@ const LAYERS = [
   'runtime',
   'explain',
   'formats',
+  'views',
   'tables',
   'cursors',
   'exports',

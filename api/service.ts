@@ -14,7 +14,7 @@ import { Scheduler } from '../src/runtime/scheduler.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
 import { GRACE_MS } from '../src/storage/log/holds.js';
-import { Committer } from '../src/tables/committer.js';
+import { openWrites } from '../src/tables/open-writes.js';
 import { SEGMENT_ROWS, type WriteEnvironment } from '../src/tables/environment.js';
 import { openExports } from './export-service.js';
 import { onceASecond } from './once-a-second.js';
@@ -107,7 +107,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   };
   const stopCollecting = repeat(collect, (err) => log.warn({ err }, 'collecting spills failed'), { everyMs });
 
-  const writes = { runtime, committer: new Committer(blobs, catalog), budgets, segmentRows };
+  const writes = openWrites({ runtime, budgets, segmentRows });
   const upkeep = startUpkeep(writes, state, metrics, settings);
 
   return {

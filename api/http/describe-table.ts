@@ -26,7 +26,7 @@ export function describeRelation(relation: Table | View) {
   const isTable = 'segments' in relation;
   return {
     name: relation.name,
-    kind: isTable ? 'table' : 'view',
+    kind: isTable ? (relation.keptFor === undefined ? 'table' : 'materialized view') : 'view',
     columns: relation.columns.map((column) => ({
       name: column.name,
       type: describeType(column.type),

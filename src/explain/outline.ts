@@ -12,7 +12,7 @@ import type { Label } from './labels.js';
 /** A plan in words. It has the plan's shape, and is stored with a cursor that has yet to run it. */
 export interface Outline extends Pick<Description, 'fields' | 'isBreaker'> {
   readonly id: NodeId;
-  readonly kind: PlanNode['kind'];
+  readonly kind: PlanNode['kind'] | 'Materialized View' | 'Stage';
   readonly title: string;
   readonly properties: Properties;
   readonly estimate?: number;

@@ -230,3 +230,8 @@ export function isFence(node: LogicalOf<'limit'>): boolean {
 export function share(plan: Logical, isNamed?: boolean): LogicalOf<'shared'> {
   return plan.kind === 'shared' ? plan : { kind: 'shared', source: { plan, isNamed }, columns: outputOf(plan) };
 }
+
+/** A plan as a query whose columns have no names. */
+export function queryOf(plan: Logical, columns: readonly Attribute[] = outputOf(plan)): Query {
+  return { plan, columns: columns.map(({ id, type }) => ({ id, type, name: '' })) };
+}

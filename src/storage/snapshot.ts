@@ -2,9 +2,9 @@ import { quoted, sqlError } from '../types/errors.js';
 import { alterTable, type Change, changeRows } from './changes.js';
 import { findPartition, partitionAsTable } from './partitions/relations.js';
 import type { Table } from './table.js';
-import type { View } from './view.js';
+import { isMaterialized, type MaterializedView, type View } from './view.js';
 
-/** Every table and view as of one commit. No name is that of both. */
+/** Every table and view as of one commit. Only a materialized view is both. */
 export interface Snapshot {
   readonly number: number;
   readonly tables: ReadonlyMap<string, Table>;
@@ -15,9 +15,15 @@ export interface Snapshot {
 
 export const EMPTY_SNAPSHOT: Snapshot = { number: 0, tables: new Map(), views: new Map() };
 
-/** By name. */
+/** By name. A materialized view is given as its table, and the tables of its stages are left out. */
 export function relationsOf({ tables, views }: Snapshot): (Table | View)[] {
-  return [...tables.values(), ...views.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  const stored = [...tables.values()].filter(({ name, keptFor }) => keptFor === undefined || views.has(name));
+  const plain = [...views.values()].filter((view) => !isMaterialized(view));
+  return [...stored, ...plain].sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export function materializedViews({ views }: Snapshot): MaterializedView[] {
+  return [...views.values()].filter(isMaterialized);
 }
 
 /** The views whose own queries name this table or view. */

@@ -103,6 +103,8 @@ export interface TableDefinition {
   readonly clusteredBy?: string;
   readonly partitioning?: Partitioning;
   readonly source?: TableSource;
+  /** The id of the materialized view whose rows, or one of whose stages, it holds. */
+  readonly keptFor?: string;
 }
 
 export interface Table extends TableDefinition {

@@ -22,11 +22,19 @@ export interface ViewSource {
   readonly usesPrimaryKey?: true;
 }
 
-/** A query under a name. It is bound again whenever it is read. */
+/** A query under a name. Unless it is materialized, it is bound again whenever it is read. */
 export interface View {
   readonly name: string;
   readonly columns: readonly TableColumn[];
   /** The statement that made it. */
   readonly sql: string;
   readonly sources: readonly ViewSource[];
+  /** If set, a table of the same name has its rows. `layout` tells what the tables of its stages hold. */
+  readonly materialized?: { readonly id: string; readonly layout?: string };
+}
+
+export type MaterializedView = Required<View>;
+
+export function isMaterialized(view: View): view is MaterializedView {
+  return view.materialized !== undefined;
 }

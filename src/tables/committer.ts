@@ -44,6 +44,8 @@ export class Committer {
   constructor(
     blobs: BlobStore,
     private readonly catalog: Catalog,
+    /** Adds to each write the changes that follow from it. */
+    private readonly derive?: (draft: Draft) => Promise<void>,
   ) {
     // It reads only segments that are being replaced, so it keeps none.
     this.stores = { blobs, cache: new Cache(0) };
@@ -106,11 +108,11 @@ export class Committer {
     return outcome;
   }
 
-  /** Whatever is derived from a write's changes, in the same commit, belongs after `prepare` here. */
   private async prepared({ prepare }: Write, base: Snapshot): Promise<Prepared> {
     const draft = new Draft(this.stores.blobs, base);
     try {
       const reply = await prepare(draft);
+      await this.derive?.(draft);
       return { reply, proposal: new Proposal(this.stores, draft) };
     } catch (error) {
       await draft.discard();

@@ -11,6 +11,7 @@ import type { Draft } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
 import { dropTables } from './partitions/drop-partitions.js';
 import { runPartitionStatement } from './partitions/partition-statements.js';
+import { createMaterializedView, refresh } from './views/define-view.js';
 
 /** Returns the number of rows written. */
 export async function runDefinition(
@@ -33,6 +34,11 @@ export async function runDefinition(
     case 'CREATE VIEW':
       createView(draft, definition.view, definition.orReplace);
       break;
+    case 'CREATE MATERIALIZED VIEW':
+      return createMaterializedView(environment, draft, definition);
+    case 'REFRESH MATERIALIZED VIEW':
+      refresh(draft, definition);
+      break;
     case 'CREATE INDEX':
       await createIndex(environment, draft, definition);
       break;
@@ -49,6 +55,7 @@ export async function runDefinition(
       await dropTables(environment, draft, definition);
       break;
     case 'DROP VIEW':
+    case 'DROP MATERIALIZED VIEW':
     case 'DROP INDEX':
       drop(draft, definition);
   }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Spills } from '../operators/spills/spills.js';
-import { planQuery } from '../optimizer/optimize.js';
+import { planQuery, type Rule } from '../optimizer/optimize.js';
 import type { Logical, Query } from '../plan/logical.js';
 import { Deadline } from '../runtime/deadline.js';
 import { Execution } from '../runtime/execution.js';
@@ -18,10 +18,11 @@ export async function* queryRows(
   environment: WriteEnvironment,
   draft: Pick<Draft, 'snapshot'>,
   query: Query,
+  rules?: readonly Rule[],
 ): AsyncGenerator<Batch> {
   const { runtime, budgets, mustStop } = environment;
   const spills = new Spills(runtime.blobs, `${STAGING_FOLDER}/${randomUUID()}`);
-  const plan = planQuery(query, budgets, isValuesList(query.plan) ? [] : undefined);
+  const plan = planQuery(query, budgets, isValuesList(query.plan) ? [] : rules);
   const execution = new Execution(runtime, { plan, snapshot: draft.snapshot, spills });
   const deadline = new Deadline(Infinity, mustStop);
   try {

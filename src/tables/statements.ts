@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Binding, type Parameter, presentCircumstances, type Reads } from '../sql/binding.js';
-import { parseStatements } from '../sql/parse.js';
 import { loneVacuum } from '../sql/statements/bind-vacuum.js';
+import { parseStatements, type Statement } from '../sql/parse.js';
 import { bindWrite, type Write } from '../sql/statements/bind-write.js';
 import { requireTable } from '../storage/snapshot.js';
 import { sqlError } from '../types/errors.js';
@@ -15,6 +15,7 @@ import type { WriteEnvironment } from './environment.js';
 import { PendingChanges } from './pending-changes.js';
 import { ReturnedRows, type RowOptions, type StatementResult } from './statement-results.js';
 import { vacuum } from './upkeep/vacuum.js';
+import { maintainViews, viewsAreCurrent } from './views/maintain-views.js';
 
 async function execute(
   environment: WriteEnvironment,
@@ -43,7 +44,9 @@ async function execute(
 }
 
 function assumeUnchanged({ runtime }: WriteEnvironment, draft: Draft, write: Write, { names, catalog }: Reads): void {
-  const tables = [...names].filter((name) => !draft.view(name)).map((name) => requireTable(draft.snapshot, name));
+  const tables = [...names]
+    .filter((name) => draft.view(name)?.materialized ?? !draft.view(name))
+    .map((name) => requireTable(draft.snapshot, name));
   for (const { name } of tables) draft.table(name);
   if (write.command === 'CREATE VIEW') return;
   if (catalog) draft.assumeSameCatalog();
@@ -51,6 +54,20 @@ function assumeUnchanged({ runtime }: WriteEnvironment, draft: Draft, write: Wri
   if (change && (change.effects.deleted !== undefined || change.effects.conflicts)) tables.push(change.table);
   const readerOf = change && readersOf(runtime, change.query.plan);
   for (const table of new Set(tables)) draft.read(table, readerOf?.(table));
+}
+
+/** Materialized views catch up at the end of a write, unless a statement reads one before that. */
+async function bindOnCurrentViews(
+  environment: WriteEnvironment,
+  draft: Draft,
+  binding: Binding,
+  statement: Statement,
+): Promise<Write> {
+  binding.snapshot = draft.snapshot;
+  const write = bindWrite(binding, statement);
+  if (viewsAreCurrent(draft) || !binding.storedReads.some(({ table }) => table?.keptFor)) return write;
+  await maintainViews(environment, draft);
+  return bindOnCurrentViews(environment, draft, binding, statement);
 }
 
 /** Runs the statements of an SQL text as one commit. Each sees the changes of those before it. */
@@ -74,8 +91,7 @@ export function runStatements(
       const returned = new ReturnedRows(rowOptions);
       const results: StatementResult[] = [];
       for (const statement of statements) {
-        binding.snapshot = draft.snapshot;
-        const write = bindWrite(binding, statement);
+        const write = await bindOnCurrentViews(environment, draft, binding, statement);
         assumeUnchanged(environment, draft, write, binding.reads);
         results.push({ command: write.command, ...(await execute(environment, draft, write, returned)) });
       }

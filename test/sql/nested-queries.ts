@@ -59,6 +59,19 @@ export class QueryWriter {
   }
 
   /** Statements that make the tables. */
+  /** One or more statements that change the tables. */
+  changes(): string {
+    const row = () => `(${COLUMNS.map((column) => this.constant(column)).join(', ')})`;
+    const [table, column, other] = [this.pick(...TABLES), this.pick(...COLUMNS), this.pick(...COLUMNS)];
+    const where = `WHERE ${other} IS NOT DISTINCT FROM ${this.constant(other)}`;
+    const change = this.either(
+      () => `INSERT INTO ${table} VALUES ${row()}${this.sometimes(2, () => `, ${row()}`)}`,
+      () => `UPDATE ${table} SET ${column} = ${this.constant(column)} ${where}`,
+      () => `DELETE FROM ${table} ${where}`,
+    );
+    return change + this.sometimes(2, () => `; ${this.changes()}`);
+  }
+
   tables(): string {
     const row = () => `(${COLUMNS.map((column) => this.constant(column)).join(', ')})`;
     const create = (table: string) => {

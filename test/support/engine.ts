@@ -19,7 +19,7 @@ import { bindQuery } from '../../src/sql/statements/bind-query.js';
 import { Cache } from '../../src/storage/cache.js';
 import { Catalog } from '../../src/storage/catalog.js';
 import type { Snapshot } from '../../src/storage/snapshot.js';
-import { Committer } from '../../src/tables/committer.js';
+import { openWrites } from '../../src/tables/open-writes.js';
 import { SEGMENT_ROWS, type WriteEnvironment } from '../../src/tables/environment.js';
 import { runStatements } from '../../src/tables/statements.js';
 import { whole } from '../../src/types/decimal.js';
@@ -110,16 +110,19 @@ export class Engine {
   writer(segmentRows = SEGMENT_ROWS, budgets = BUDGETS): WriteEnvironment {
     const { blobs, catalog } = this;
     const runtime = { blobs, catalog, cache: new Cache(CACHE_BYTES), allowance: ALLOWANCE };
-    return { runtime, committer: new Committer(blobs, catalog), budgets, segmentRows };
+    return openWrites({ runtime, budgets, segmentRows });
   }
 
   /** A snapshot with only the tables that the statements make. Earlier snapshots stay readable. */
   async load(sql: string, segmentRows = SEGMENT_ROWS): Promise<Snapshot> {
     const { catalog } = this;
     const { tables, views } = await catalog.latest();
+    const names = [...tables.values()].flatMap(({ name, keptFor }) => (keptFor ? [] : name));
     const drops = [
-      ...[...views.keys()].map((name) => `DROP VIEW IF EXISTS "${name}" CASCADE;`),
-      tables.size > 0 ? `DROP TABLE "${[...tables.keys()].join('", "')}";` : '',
+      ...[...views.values()].map(
+        ({ name, materialized }) => `DROP ${materialized ? 'MATERIALIZED' : ''} VIEW IF EXISTS "${name}" CASCADE;`,
+      ),
+      names.length > 0 ? `DROP TABLE "${names.join('", "')}";` : '',
     ];
     await runStatements(this.writer(segmentRows), drops.join('') + sql, []);
     return catalog.latest();

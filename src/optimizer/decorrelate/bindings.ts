@@ -46,6 +46,7 @@ import {
 } from '../../plan/traverse.js';
 import { numbering } from '../../plan/window.js';
 import { coalesce } from '../../sql/scalars/terms.js';
+import { coerce } from '../../sql/typing/coercion.js';
 import { whole, ZERO } from '../../types/decimal.js';
 import { TYPES } from '../../types/sql-type.js';
 import { cannotFail, HAS_LOOKALIKES, split } from '../predicates.js';
@@ -71,8 +72,11 @@ const shownColumns: (node: Logical) => ReadonlySet<number> = perNode((node) => {
 });
 
 function identical(a: readonly Expression[], b: readonly Attribute[]): Expression[] {
-  const stored = (value: Expression) =>
-    TYPES[value.type].storage === 'text' && value.type !== 'text' ? call(STORED_TEXT, value) : value;
+  const stored = (value: Expression) => {
+    const { key, incomparable } = TYPES[value.type];
+    if (key ?? incomparable ?? value.type === 'unknown') return call(STORED_TEXT, value);
+    return value.type === 'varchar' ? coerce(value, 'text') : value;
+  };
   return a.map((value, at) => {
     const [x, y] = [stored(value), stored(reference(b[at]))];
     return equalOrBothNull(call('=', x, y), x, y);

@@ -45,7 +45,7 @@ export interface AlterTable extends Alteration<'ALTER TABLE'> {
   readonly binding: Binding;
 }
 
-export interface Rename extends Alteration<`ALTER ${'TABLE' | 'VIEW' | 'INDEX' | 'SEQUENCE'}`> {
+export interface Rename extends Alteration<`ALTER ${'TABLE' | 'VIEW' | 'MATERIALIZED VIEW' | 'INDEX' | 'SEQUENCE'}`> {
   /** Absent if the relation itself is renamed. */
   readonly part?: { readonly kind: 'column' | 'constraint'; readonly name: string };
   readonly to: string;
@@ -134,7 +134,7 @@ export function bindRename({
   const kind =
     renameType === 'OBJECT_COLUMN' ? 'column' : renameType === 'OBJECT_TABCONSTRAINT' ? 'constraint' : undefined;
   const word = kind === 'constraint' ? 'TABLE' : objectWord(kind ? relationType : renameType);
-  if (word !== 'TABLE' && word !== 'VIEW' && word !== 'INDEX' && word !== 'SEQUENCE')
+  if (word !== 'TABLE' && word !== 'VIEW' && word !== 'MATERIALIZED VIEW' && word !== 'INDEX' && word !== 'SEQUENCE')
     throw unsupported(`ALTER ${word}`);
   const part: Rename['part'] = kind && { kind, name: required(subname) };
   return {

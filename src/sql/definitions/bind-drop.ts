@@ -4,7 +4,7 @@ import { itemsOf, namesOf, required } from '../parse.js';
 import { qualifiedName, SCHEMAS, writableName } from '../qualified-names.js';
 
 export interface Drop {
-  readonly command: 'DROP TABLE' | 'DROP VIEW' | 'DROP INDEX';
+  readonly command: 'DROP TABLE' | 'DROP VIEW' | 'DROP MATERIALIZED VIEW' | 'DROP INDEX';
   readonly names: readonly string[];
   readonly ifExists: boolean;
   readonly cascade: boolean;
@@ -17,7 +17,8 @@ export function objectWord(type: pg.ObjectType | undefined): string {
 
 export function bindDrop({ objects = [], removeType, missing_ok: ifExists = false, behavior }: pg.DropStmt): Drop {
   const kind = objectWord(removeType);
-  if (kind !== 'TABLE' && kind !== 'VIEW' && kind !== 'INDEX') throw unsupported(`DROP ${kind}`);
+  if (kind !== 'TABLE' && kind !== 'VIEW' && kind !== 'MATERIALIZED VIEW' && kind !== 'INDEX')
+    throw unsupported(`DROP ${kind}`);
   const names = objects
     .map((object) => qualifiedName(namesOf(itemsOf(object))))
     .filter(({ schema }) => !ifExists || schema === undefined || SCHEMAS.includes(schema))

@@ -73,10 +73,7 @@ export function columnsOfQuery(query: Query, aliases: readonly pg.Node[] | undef
 
 export function bindCreateTableAs(binding: Binding, statement: pg.CreateTableAsStmt): NewTable {
   const { rel, colNames, options, tableSpaceName, accessMethod, skipData } = required(statement.into);
-  refuse({
-    'CREATE MATERIALIZED VIEW': statement.objtype === 'OBJECT_MATVIEW',
-    'a tablespace or access method': tableSpaceName ?? accessMethod,
-  });
+  refuse({ 'a tablespace or access method': tableSpaceName ?? accessMethod });
   const query = bindSelect(outermost(binding), selectOf(statement.query));
   refuse({ 'a table with no columns': query.columns.length === 0 });
   return {

@@ -24,11 +24,16 @@ export function scanOf(table: Table): Query {
   return { plan: { kind: 'scan', table, columns }, columns };
 }
 
+function queryIn(statement: pg.Node): pg.Node | undefined {
+  if ('ExplainStmt' in statement) return queryIn(required(statement.ExplainStmt.query));
+  if ('CreateTableAsStmt' in statement) return statement.CreateTableAsStmt.query;
+  return 'ViewStmt' in statement ? statement.ViewStmt.query : undefined;
+}
+
 /** A view's query sees nothing of the one that reads it. */
-function expandView({ binding, bindSelect }: Surroundings, view: View): Query {
+export function expandView({ binding, bindSelect }: Surroundings, view: View): Query {
   const { plan, columns } = binding.withinView(view, () => {
-    const [statement] = parseSql(view.sql);
-    const query = selectOf('ViewStmt' in statement ? statement.ViewStmt.query : undefined);
+    const query = selectOf(queryIn(parseSql(view.sql)[0]));
     return bindSelect({ binding, bindSelect, namedQuery: () => undefined }, query);
   });
   return { plan, columns: columns.map((column, at) => ({ ...column, name: view.columns[at].name })) };
@@ -37,7 +42,7 @@ function expandView({ binding, bindSelect }: Surroundings, view: View): Query {
 function storedRelation(surroundings: Surroundings, node: pg.RangeVar, name: string): Query {
   const { binding } = surroundings;
   const view = binding.snapshot.views.get(name);
-  const table = view ? undefined : refusingOnly(node, requireTable(binding.snapshot, name));
+  const table = view && !view.materialized ? undefined : refusingOnly(node, requireTable(binding.snapshot, name));
   const query = table ? scanOf(table) : expandView(surroundings, required(view));
   if (table) binding.noteFileNames(table);
   binding.noteRead({ name, table, columns: query.columns });

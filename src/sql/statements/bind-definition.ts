@@ -11,7 +11,14 @@ import {
 } from '../definitions/bind-alter.js';
 import { bindDrop, type Drop } from '../definitions/bind-drop.js';
 import { bindCreateIndex, type CreateIndex } from '../definitions/bind-index.js';
-import { bindCreateView, type CreateView } from '../definitions/bind-view.js';
+import {
+  bindCreateMaterializedView,
+  bindCreateView,
+  bindRefresh,
+  type CreateMaterializedView,
+  type CreateView,
+  type Refresh,
+} from '../definitions/bind-view.js';
 import type { Statement } from '../parse.js';
 import { bindPartitionStatement, type PartitionStatement } from '../partitions/bind-partition-statement.js';
 import {
@@ -25,6 +32,8 @@ export type Definition =
   | NewPartitionedTable
   | PartitionStatement
   | CreateView
+  | CreateMaterializedView
+  | Refresh
   | CreateIndex
   | AlterTable
   | AlterSequence
@@ -37,6 +46,9 @@ export function bindDefinition(binding: Binding, { node, text }: Statement): Def
   const ofPartitions = bindPartitionStatement(binding, node);
   if (ofPartitions) return ofPartitions;
   if ('CreateStmt' in node) return bindPartitionedTable(binding, node.CreateStmt);
+  if ('CreateTableAsStmt' in node && node.CreateTableAsStmt.objtype === 'OBJECT_MATVIEW')
+    return bindCreateMaterializedView(binding, node.CreateTableAsStmt, text());
+  if ('RefreshMatViewStmt' in node) return bindRefresh(binding, node.RefreshMatViewStmt);
   if ('CreateTableAsStmt' in node) return bindPartitionedTableAs(binding, node.CreateTableAsStmt);
   if ('ViewStmt' in node) return bindCreateView(binding, node.ViewStmt, text());
   if ('IndexStmt' in node) return bindCreateIndex(node.IndexStmt);

@@ -12,6 +12,8 @@ export interface Index {
   readonly unique?: boolean;
   /** Set if a constraint made the index. */
   readonly constraint?: 'primary key' | 'unique';
+  /** Made for materialized views, and dropped once none needs it. */
+  readonly forViews?: true;
 }
 
 /** The values of a key's columns, as they are compared, in their types' text forms. */

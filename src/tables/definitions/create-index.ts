@@ -8,7 +8,10 @@ import { redefine, tableToChange } from './redefine.js';
 
 export async function createIndex(environment: WriteEnvironment, draft: Draft, wanted: CreateIndex): Promise<void> {
   const { index, ifNotExists } = wanted;
-  const table = definitionOf(tableToChange(draft, wanted.table));
+  const isView = kindOf(draft, wanted.table) === 'materialized view';
+  const table = definitionOf(
+    (isView ? draft.table(wanted.table, 'rows') : undefined) ?? tableToChange(draft, wanted.table),
+  );
   if (ifNotExists && index.name !== undefined && kindOf(draft, index.name)) return;
   await redefine(environment, draft, withIndex(draft, table, index));
 }

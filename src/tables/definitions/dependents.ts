@@ -2,7 +2,7 @@ import { layoutOf } from '../../storage/partitions/layout.js';
 import type { View, ViewSource } from '../../storage/view.js';
 import { quoted, sqlError } from '../../types/errors.js';
 import type { Draft } from '../draft.js';
-import type { Design } from './names.js';
+import type { Design, RelationKind } from './names.js';
 
 function stillNeeded(what: string, view: string) {
   return sqlError('dependent_objects_still_exist', `cannot drop ${what} because view ${quoted(view)} depends on it`, {
@@ -11,7 +11,7 @@ function stillNeeded(what: string, view: string) {
 }
 
 /** Drops tables or views, and with `cascade` the views that read them. */
-export function dropRelations(draft: Draft, kind: 'table' | 'view', names: readonly string[], cascade: boolean): void {
+export function dropRelations(draft: Draft, kind: RelationKind, names: readonly string[], cascade: boolean): void {
   const dropped = new Set(names);
   for (const name of dropped) {
     for (const dependent of draft.dependents(name)) {

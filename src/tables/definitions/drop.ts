@@ -6,7 +6,12 @@ import { dropRelations } from './dependents.js';
 import { withoutIndexes } from './keys.js';
 import { kindOf, ownerOf, wrongKind } from './names.js';
 
-const KINDS = { 'DROP TABLE': 'table', 'DROP VIEW': 'view', 'DROP INDEX': 'index' } as const;
+const KINDS = {
+  'DROP TABLE': 'table',
+  'DROP VIEW': 'view',
+  'DROP MATERIALIZED VIEW': 'materialized view',
+  'DROP INDEX': 'index',
+} as const;
 
 function dropIndex(draft: Draft, name: string): void {
   const table = ownerOf(draft, name);
@@ -14,6 +19,10 @@ function dropIndex(draft: Draft, name: string): void {
   if (table.indexes.some((index) => index.name === name && index.constraint)) {
     const message = `cannot drop index ${quoted(name)} because a constraint on table ${quoted(table.name)} requires it`;
     throw sqlError('dependent_objects_still_exist', message, { hint: 'Use ALTER TABLE ... DROP CONSTRAINT.' });
+  }
+  if (table.indexes.some((index) => index.name === name && index.forViews)) {
+    const message = `cannot drop index ${quoted(name)} because a materialized view requires it`;
+    throw sqlError('dependent_objects_still_exist', message);
   }
   const definition = withoutIndexes(definitionOf(table), (index) => index.name === name);
   draft.apply({ kind: 'alter', name: table.name, definition });

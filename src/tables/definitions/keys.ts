@@ -19,7 +19,7 @@ import {
 } from './names.js';
 
 /** As in PostgreSQL. */
-const KEY_COLUMNS = 32;
+export const KEY_COLUMNS = 32;
 
 const LABELS = { 'primary key': 'pkey', unique: 'key' };
 

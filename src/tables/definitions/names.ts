@@ -7,7 +7,7 @@ import { meantName } from '../../types/loose-name.js';
 import type { Draft } from '../draft.js';
 
 /** These share one set of names. */
-export type RelationKind = 'table' | 'view' | 'index' | 'sequence' | 'partition';
+export type RelationKind = 'table' | 'view' | 'materialized view' | 'index' | 'sequence' | 'partition';
 
 /** A table that is being made or changed, which the draft does not have in that form yet. */
 export type Design = Omit<TableDefinition, 'id'>;
@@ -33,7 +33,9 @@ export function ownerOf(draft: Draft, name: string): Table | undefined {
 
 export function kindOf(draft: Draft, name: string): RelationKind | undefined {
   const owner = ownerOf(draft, name);
-  return draft.view(name) ? 'view' : owner && kindIn(owner, name);
+  const view = draft.view(name);
+  if (view) return view.materialized ? 'materialized view' : 'view';
+  return owner && kindIn(owner, name);
 }
 
 export function wrongKind(name: string, kind: RelationKind, hint?: string) {

@@ -16,9 +16,16 @@ import {
   kindOf,
   noSuchConstraint,
   ownerOf,
+  type RelationKind,
   wrongKind,
 } from './names.js';
 import { tableToChange } from './redefine.js';
+
+const DEMANDED_KINDS: Partial<Record<Rename['command'], RelationKind>> = {
+  'ALTER VIEW': 'view',
+  'ALTER MATERIALIZED VIEW': 'materialized view',
+  'ALTER SEQUENCE': 'sequence',
+};
 
 function renamedIn<Item extends { readonly name: string }>(items: readonly Item[], from: string, to: string): Item[] {
   return items.map((item) => (item.name === from ? { ...item, name: to } : item));
@@ -65,10 +72,13 @@ function withRelationRenamed(draft: Draft, table: TableDefinition, from: string,
 
 function renameInView(draft: Draft, view: View, { part, to }: Rename): void {
   if (part?.kind === 'constraint') throw noSuchConstraint(view, part.name);
-  if (part) return draft.apply({ kind: 'view', view: withColumnRenamed(view, part.name, to) });
-  isFree(draft, to);
-  draft.apply({ kind: 'drop', name: view.name });
-  draft.apply({ kind: 'view', view: { ...view, name: to } });
+  if (!part) isFree(draft, to);
+  const renamed = <Relation extends TableDefinition | View>(relation: Relation) =>
+    part ? withColumnRenamed(relation, part.name, to) : { ...relation, name: to };
+  const table = draft.table(view.name, 'rows');
+  if (table) draft.apply({ kind: 'alter', name: view.name, definition: renamed(definitionOf(table)) });
+  if (!part) draft.apply({ kind: 'drop', name: view.name });
+  draft.apply({ kind: 'view', view: renamed(view) });
 }
 
 /** As in PostgreSQL, ALTER TABLE and ALTER INDEX rename a relation of any kind. */
@@ -76,7 +86,7 @@ export function rename(draft: Draft, statement: Rename): void {
   const { command, name, part, to } = statement;
   if (!exists(draft, name, statement.ifExists)) return;
   const kind = kindOf(draft, name);
-  const demanded = command === 'ALTER VIEW' ? 'view' : command === 'ALTER SEQUENCE' ? 'sequence' : kind;
+  const demanded = DEMANDED_KINDS[command] ?? kind;
   if (!part && demanded && demanded !== kind) throw wrongKind(name, demanded);
   const view = draft.view(name);
   if (view) {

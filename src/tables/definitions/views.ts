@@ -19,7 +19,7 @@ export function createView(draft: Draft, view: View, orReplace: boolean): void {
   checkRelation(name, columns);
   if (!isFree(draft, name, orReplace)) {
     const existing = draft.view(name);
-    if (!existing) throw wrongKind(name, 'view');
+    if (!existing || existing.materialized) throw wrongKind(name, 'view');
     const fault = lostColumn(existing.columns, columns);
     if (fault) throw sqlError('invalid_table_definition', `cannot replace view ${quoted(name)}: ${fault}`);
   }

@@ -1,6 +1,7 @@
-import { quoteIdentifier } from '../../functions/text/quoting.js';
 import { RowBuffer } from '../../operators/sinks/sink.js';
-import { bindQuery } from '../../sql/statements/bind-query.js';
+import { reference } from '../../plan/attribute.js';
+import { scanOf } from '../../sql/from/bind-relation.js';
+import { sortedBy } from '../../sql/select/ordering.js';
 import { requireTable } from '../../storage/snapshot.js';
 import { definitionOf, type Segment, type Table } from '../../storage/table.js';
 import { type Batch, sliceBatch } from '../../vector/batch.js';
@@ -27,12 +28,10 @@ export function rowsOf(environment: WriteEnvironment, draft: Draft, table: Table
   const view = new Draft(environment.runtime.blobs, draft.base);
   view.apply({ kind: 'create', definition: { id, name, columns, indexes: [] } });
   view.apply({ kind: 'rows', name, added: segments });
-  const keys = (indexes.find((index) => index.id === clusteredBy)?.keys ?? []).map(
-    ({ column, descending, nullsFirst }) =>
-      `${column + 1} ${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`,
-  );
-  const sql = `SELECT * FROM ${quoteIdentifier(name)}${keys.length > 0 ? ` ORDER BY ${keys.join()}` : ''}`;
-  return queryRows(environment, view, bindQuery(sql, [], view.snapshot));
+  const scan = scanOf(requireTable(view.snapshot, name));
+  const keys = indexes.find((index) => index.id === clusteredBy)?.keys ?? [];
+  const order = keys.map(({ column, ...direction }) => ({ ...direction, expression: reference(scan.columns[column]) }));
+  return queryRows(environment, view, { ...scan, plan: sortedBy(scan.plan, order) });
 }
 
 /** Gathers batches into ones that each fill a segment. */

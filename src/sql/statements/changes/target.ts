@@ -6,6 +6,7 @@ import type { Logical } from '../../../plan/logical.js';
 import { withRowIds } from '../../../storage/row-ids.js';
 import { requireTable } from '../../../storage/snapshot.js';
 import type { Table } from '../../../storage/table.js';
+import { quoted, sqlError } from '../../../types/errors.js';
 import type { Binding } from '../../binding.js';
 import type { Relation, Surroundings } from '../../clause.js';
 import { scanOf } from '../../from/bind-relation.js';
@@ -51,6 +52,8 @@ export function rowScope(table: Table, name: string, row: readonly Expression[],
 export function bindTarget(binding: Binding, relation: pg.RangeVar): Target {
   const table = binding.nested(relation.location, () => {
     const name = writableName(relationName(relation), 'undefined_table');
+    if (binding.snapshot.views.get(name)?.materialized)
+      throw sqlError('wrong_object_type', `cannot change materialized view ${quoted(name)}`);
     refuse({ 'changing the rows of a view': binding.snapshot.views.has(name) });
     return refusingOnly(relation, requireTable(binding.snapshot, name));
   });

@@ -1,0 +1,123 @@
+import { call, type Expression, isNull, logical, not } from '../expressions/expression.js';
+import { type Attribute, attributeOf, computed, newId, reference, unchanged } from '../plan/attribute.js';
+import {
+  type AggregateCall,
+  extended,
+  filtered,
+  type Logical,
+  type LogicalOf,
+  outputOf,
+  projected,
+} from '../plan/logical.js';
+import { mergingPartials, stacked } from '../sql/aggregates/grouping.js';
+import { coalesce, when } from '../sql/scalars/terms.js';
+import { coerce } from '../sql/typing/coercion.js';
+import { ascendingBy, followsOrder, sorted } from './explicit-order.js';
+import { bigint, DIFF, equal, IS_ADDED, matchedValue } from './signed-rows.js';
+import type { Operation, Shortcut } from './stage.js';
+
+type Aggregate = LogicalOf<'aggregate'>;
+
+/** A call that reads a column of the stage's input, or counts its rows. */
+interface Call extends AggregateCall {
+  readonly column?: Attribute;
+}
+
+function isRunning({ kind }: AggregateCall): boolean {
+  return kind === 'count' || kind === 'exact sum' || kind === 'min' || kind === 'max';
+}
+
+function counting(column?: Attribute): Call {
+  return { id: newId(), type: 'bigint', kind: 'count', argument: column ? reference(column) : null, column };
+}
+
+/** What one row of a change adds to a call. */
+function shareOf({ kind, type, column }: Call): Expression {
+  if (!column) return reference(DIFF);
+  const value = reference(column);
+  if (kind === 'count') return when(isNull(value), bigint(0), reference(DIFF));
+  if (kind === 'exact sum')
+    return call('*', coerce(value, type, 'explicit'), coerce(reference(DIFF), type, 'explicit'));
+  return when(IS_ADDED, value);
+}
+
+/** No subtraction takes back the least or greatest value, NaN or an infinity. */
+function cannotTakeBack({ id, kind, column }: Call, stored: (id: number) => Attribute): Expression[] {
+  if (!column || kind === 'count') return [];
+  if (kind !== 'exact sum') return [equal(matchedValue(column), matchedValue(stored(id)), false)];
+  const value = reference(column);
+  return column.type === 'numeric' ? [logical('and', [not(isNull(value)), isNull(call('scale', value))])] : [];
+}
+
+function grouped(input: Logical, keys: readonly Attribute[], aggregates: readonly AggregateCall[]): Logical {
+  return { kind: 'aggregate', input, keys: keys.map(unchanged), aggregates };
+}
+
+/** Counts tell when a group has lost its last row, and a sum its last value. */
+function totals(input: Logical, keys: readonly Attribute[], wanted: readonly Call[]): Operation {
+  const calls = [...wanted];
+  const countOf = (column?: Attribute) =>
+    calls.find((each) => each.kind === 'count' && each.column?.id === column?.id) ??
+    calls[calls.push(counting(column)) - 1];
+  const rows = countOf();
+  const sums = wanted.filter(({ kind }) => kind === 'exact sum').map((sum) => ({ sum, count: countOf(sum.column) }));
+  const hasAny = (count: Call) => call('>', reference(count), bigint(0));
+
+  const merge: Shortcut['merge'] = (stored, change) => {
+    const shares = projected(change, [
+      ...keys.map(unchanged),
+      ...calls.map((each) => ({ id: each.id, expression: shareOf(each) })),
+    ]);
+    const parts = stacked([stored, shares], [...keys, ...calls]);
+    const merged = mergingPartials(calls, (partials) => grouped(parts, keys, partials));
+    const emptied = sums.map(({ sum, count }) => ({ id: sum.id, expression: when(hasAny(count), reference(sum)) }));
+    return extended(filtered(merged, keys.length > 0 ? [hasAny(rows)] : []), emptied);
+  };
+  const canBreak = calls.some(
+    ({ kind, column }) => kind !== 'count' && (kind !== 'exact sum' || column?.type === 'numeric'),
+  );
+  const breaksIf: Shortcut['breaksIf'] = (stored) => [
+    logical(
+      'or',
+      calls.flatMap((each) => cannotTakeBack(each, stored)),
+    ),
+  ];
+  const shortcut = canBreak ? { merge, breaksIf } : { merge };
+  return { method: 'totals', input, keys, compute: (all) => grouped(all, keys, calls), shortcut };
+}
+
+/**
+ * Plans an aggregate as stages, which `store` turns into scans. A sum has the greatest scale among its values, so those of
+ * each scale get totals of their own, which a second stage adds up.
+ */
+export function aggregateStages(node: Aggregate, rows: Logical, store: (operation: Operation) => Logical): Logical {
+  const order = node.input.kind === 'sort' ? node.input.keys : [];
+  const args = node.aggregates.map(({ argument }) => (argument ? computed(argument) : undefined));
+  const calls = node.aggregates.map((each, at): Call => {
+    const column = args[at] && attributeOf(args[at]);
+    return column ? { ...each, argument: reference(column), column } : each;
+  });
+  const keys = node.keys.map(attributeOf);
+  const values = [...node.keys, ...args.filter((arg) => arg !== undefined)];
+
+  if (!calls.every(isRunning)) {
+    const sortColumns = order.map(({ id }) =>
+      computed(reference(outputOf(rows).find((each) => each.id === id) as Attribute)),
+    );
+    const input = projected(rows, [...values, ...sortColumns]);
+    const ties = followsOrder(node) ? values.slice(keys.length).map(ascendingBy) : [];
+    const sortKeys = [...order.map((key, at) => ({ ...key, id: sortColumns[at].id })), ...ties];
+    return store({ method: 'groups', input, keys, compute: (all) => grouped(sorted(all, sortKeys), keys, calls) });
+  }
+  const scales = node.aggregates.flatMap(({ kind, argument }) =>
+    kind === 'exact sum' && argument?.type === 'numeric' ? computed(call('scale', argument)) : [],
+  );
+  const stored = store(totals(projected(rows, [...values, ...scales]), [...keys, ...scales.map(attributeOf)], calls));
+  if (scales.length === 0) return stored;
+  const compute = (all: Logical) =>
+    projected(
+      mergingPartials(calls, (partials) => grouped(all, keys, partials)),
+      [...keys, ...calls].map(unchanged),
+    );
+  return store({ method: 'sums', input: stored, keys, compute });
+}
