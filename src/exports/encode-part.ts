@@ -39,7 +39,7 @@ export async function encodePart(message: PartMessage, resources: ThreadResource
   const input = buildOperators(message.root, context, message.prepared);
   const splitType = message.root.types.at(message.columns.length);
   const writer = new StepWriter(message, splitType, context.budgets.taskBytes, Buffer.from(message.room));
-  const { resume } = await feedSink(input, message, writer, context);
+  const { resume, innerBytes } = await feedSink(input, message, writer, context);
   const plain = writer.finish();
   const pieces = plain.map(({ bytes }) => compressed(bytes, message.compression));
   let end = 0;
@@ -47,6 +47,6 @@ export async function encodePart(message: PartMessage, resources: ThreadResource
     const bytes = pieces[at].length;
     return { ...part, length, offset: (end += bytes) - bytes, bytes, sha256: sha256(pieces[at]) };
   });
-  const value = { parts, progress: input.operator.progress(), resume };
+  const value = { parts, innerBytes, progress: input.operator.progress(), resume };
   return { value, bytes: pieces.length > 1 ? Buffer.concat(pieces) : pieces.at(0) };
 }

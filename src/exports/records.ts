@@ -61,6 +61,8 @@ export interface ExportFile {
 /** One step of a section. It has a part for each file that it found rows of, all in one blob. */
 export interface PartRecord {
   readonly parts: readonly StepPart[];
+  /** What breakers that run inside the step have spilled, as in a Partitionwise. */
+  readonly innerBytes: number;
   /** How far through the whole result the step ended, from 0 to 1. */
   readonly progress?: number;
   /** Where the section goes on; null at its end. */

@@ -4,7 +4,7 @@ import type { Saved } from '../operators/context.js';
 import { groupMorsels, type MorselRange } from '../operators/morsels.js';
 import { Spills } from '../operators/spills/spills.js';
 import { Deadline } from '../runtime/deadline.js';
-import { Execution, type Runtime } from '../runtime/execution.js';
+import { checkSpilled, Execution, type Runtime } from '../runtime/execution.js';
 import type { Answer } from '../runtime/threads.js';
 import { ignoreDamage } from '../storage/records.js';
 import { DogearError, type ErrorCode, hasCode, INTERNAL_ERROR } from '../types/errors.js';
@@ -159,8 +159,18 @@ export class Stepper {
     const { parts } = await log.addPart(next, { ...value, parts: value.parts.map((part) => ({ blob, ...part })) });
     for (const part of parts) if (part.blob === blob) this.observer?.wrote(part);
     if (bytes) await this.takeBack(log, [blob], parts);
+    this.checkLimits(log);
+  }
+
+  /** By the steps that this process knows of, so that most exports that must fail do so early. */
+  private checkLimits(log: ExportLog): void {
+    const steps = log.steps.flat();
     // Only the first part of a step can go on with a file of another.
-    checkFileCount(log.steps.flat().reduce((count, step) => count + Math.max(0, step.parts.length - 1), 1));
+    checkFileCount(steps.reduce((count, { parts }) => count + Math.max(0, parts.length - 1), 1));
+    checkSpilled(
+      steps.reduce((bytes, { innerBytes }) => bytes + innerBytes, 0),
+      this.runtime.allowance,
+    );
   }
 
   private encode(

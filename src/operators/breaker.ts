@@ -142,7 +142,7 @@ export abstract class Breaker<
     this.context.spills.touchedStore ||= result.touchedStore;
     // Even a task without rows counts, since it has written a spill.
     this.context.taskRows += result.rows.reduce((sum, rows) => sum + rows, 0) || 1;
-    return this.state.bytes + result.size;
+    return this.state.bytes + result.size + (result.innerBytes ?? 0);
   }
 
   private get partialTasks(): ReturnType<typeof groupMorsels> {
@@ -246,8 +246,8 @@ export abstract class Breaker<
 
   protected async writePartial(request: Extract<TaskRequest, { kind: 'partial' }>): Promise<SpillResult> {
     const sink = this.createSink();
-    const { resume, rows } = await feedSink(this.inputs[0], request, sink, this.context);
+    const { resume, rows, innerBytes } = await feedSink(this.inputs[0], request, sink, this.context);
     const result = await this.writeRun(request.spill, rows[0] > 0 ? sink.finish() : undefined, resume ? CONTINUED : 0);
-    return { ...result, resume, rows };
+    return { ...result, resume, rows, innerBytes };
   }
 }

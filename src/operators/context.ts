@@ -40,6 +40,8 @@ export interface Task {
 export interface SpillResult {
   readonly kind: 'spill';
   readonly size: number;
+  /** What tasks inside this one have spilled. */
+  readonly innerBytes?: number;
   /** The spill itself, if it was too small to write out yet. */
   readonly held: Uint8Array | null;
   /** Whether tasks inside this one have written spills. */

@@ -34,14 +34,15 @@ export function groupMorsels(
 
 /**
  * Feeds a sink from a prepared input until the morsels end, the sink is full or the budget of work is spent. None of
- * those depends on time. Returns where to go on, if anywhere, and the rows that each operator gave, in pre-order.
+ * those depends on time. Returns where to go on, if anywhere, the rows that each operator gave, in pre-order, and the
+ * bytes that they spilled meanwhile.
  */
 export async function feedSink(
   input: Input,
   { morsels, resume }: Assignment,
   sink: Pick<Sink, 'add' | 'isFull'>,
   context: Context,
-): Promise<{ resume: Saved | null; rows: number[] }> {
+): Promise<{ resume: Saved | null; rows: number[]; innerBytes: number }> {
   const { budgets, abandoned } = context;
   if (resume) {
     input.restore(resume);
@@ -50,6 +51,7 @@ export async function feedSink(
     input.operator.restrict(...morsels);
   }
   const before = savedRows(input.save());
+  const spilledBefore = input.operator.spilledBytes;
   const turn = new Turn();
   let ended = false;
   for (let work = 0; !ended && work + context.taskRows < budgets.taskWork && (work === 0 || !sink.isFull);) {
@@ -64,8 +66,12 @@ export async function feedSink(
     work += budgets.batchRows;
     if (turn.isOver) await turn.pass();
   }
-  // The saved state of a recursion names spills that only this thread has.
+  // The saved state of a recursion or a Partitionwise names spills that only this thread has.
   if (!ended && context.taskRows > 0) await context.spills.flush();
   const saved = input.save();
-  return { resume: ended ? null : saved, rows: savedRows(saved).map((count, at) => count - before[at]) };
+  return {
+    resume: ended ? null : saved,
+    rows: savedRows(saved).map((count, at) => count - before[at]),
+    innerBytes: Math.max(0, input.operator.spilledBytes - spilledBefore),
+  };
 }

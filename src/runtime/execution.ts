@@ -18,6 +18,13 @@ export interface Allowance {
   readonly spillBytes: number;
 }
 
+export function checkSpilled(bytes: number, { spillBytes }: Allowance): void {
+  if (bytes <= spillBytes) return;
+  throw limitError('configuration_limit_exceeded', `the query has spilled more than its limit of ${spillBytes} bytes`, {
+    hint: 'The server sets this limit with --max-spill.',
+  });
+}
+
 export interface Runtime extends ThreadResources {
   /** Without one, tasks run on the calling thread. */
   readonly scheduler?: Scheduler;
@@ -115,21 +122,13 @@ export class Execution {
   }
 
   private checkAllowance(maySpill: boolean): void {
-    const { runMs, spillBytes } = this.runtime.allowance;
+    const { runMs } = this.runtime.allowance;
     if (this.spentMs > runMs) {
       throw limitError('query_canceled', `the query has run for more than its limit of ${runMs / 1000} s`, {
         hint: 'The server sets this limit with --max-run-time.',
       });
     }
-    if (maySpill && this.root.operator.spilledBytes > spillBytes) {
-      throw limitError(
-        'configuration_limit_exceeded',
-        `the query has spilled more than its limit of ${spillBytes} bytes`,
-        {
-          hint: 'The server sets this limit with --max-spill.',
-        },
-      );
-    }
+    if (maySpill) checkSpilled(this.root.operator.spilledBytes, this.runtime.allowance);
   }
 
   private async runTask(task: Task): Promise<TaskResult> {

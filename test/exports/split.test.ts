@@ -198,6 +198,7 @@ describe('an export by partition', () => {
 
 describe('with steps done by hand', () => {
   const dogear = useInstances('LMDB', { ...IDLE, budgets: { ...IDLE.budgets, taskWork: 2048 } });
+  beforeAll(() => dogear.write(PARTITIONED).expect(200));
   afterEach(() => removeAll(dogear));
 
   test('racing workers and lost spills leave the same files', async () => {
@@ -215,7 +216,6 @@ describe('with steps done by hand', () => {
   });
 
   test('a section that is part-way through a partition writes its lost spills again', async () => {
-    await dogear.write(PARTITIONED).expect(200);
     const sql = 'SELECT a.id, b.id FROM parts a JOIN parts b USING (k)';
     const { id } = await create(dogear, sql);
     const { prepare, step } = stepperFor(dogear.instances[0], id);
@@ -225,6 +225,12 @@ describe('with steps done by hand', () => {
     for (const file of runFiles(dogear, 'spills')) rmSync(file);
     await addWorker(dogear);
     expect(String((await finished(dogear, id)).file)).toBe(await streamed(dogear, sql));
+  });
+
+  test.each(['a.id', 'count(a.id)'])('what partitions spill for %s counts toward --max-spill', async (value) => {
+    await addWorker(dogear, { maxSpillBytes: 5000 });
+    const { id } = await create(dogear, `SELECT ${value} FROM parts a JOIN parts b USING (k)`);
+    expect((await ending(dogear, id)).error?.detail).toContain('spilled more than');
   });
 
   test.each([

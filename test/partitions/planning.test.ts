@@ -183,6 +183,20 @@ describe('partition by partition', () => {
   });
 });
 
+test('UPDATE and DELETE find their rows through pruned and divided joins', async () => {
+  const changes = `
+    UPDATE visits v SET shop = o.id FROM (SELECT day, min(id) AS id FROM orders GROUP BY day) o WHERE o.day = v.day;
+    DELETE FROM visits v USING orders o WHERE o.day = v.day AND o.day >= '2024-04-10'`;
+  const plain = `
+    CREATE TABLE orders AS SELECT n AS id, date '2024-01-01' + n * 3 AS day FROM generate_series(0, 39) n;
+    CREATE TABLE visits AS SELECT date '2024-03-01' + n * 4 AS day, n % 5 AS shop FROM generate_series(0, 19) n`;
+  const visitsAfter = async (setUp: string) =>
+    engine.run(define('TABLE visits ORDER BY 1', await engine.load(`${setUp}; ${changes}`)));
+  const expected = await visitsAfter(plain);
+  expect(expected.length).toBeLessThan(20);
+  expect(await visitsAfter(TABLES)).toEqual(expected);
+});
+
 test('plans and checkpoints do not grow with the number of partitions', async () => {
   const sizesWith = async (count: number) => {
     const snapshot: Snapshot = await engine.load(`
