@@ -52,7 +52,7 @@ test.each([
   ['items WHERE owner IN (5, 6) ORDER BY owner, price DESC', 'IndexScan by_owner'],
   ['items WHERE (owner, price) < (50, 100) ORDER BY owner DESC, price', 'IndexScan by_owner backward'],
   ['items ORDER BY code, price LIMIT 5', 'IndexScan items_code_key'],
-  ['items WHERE rare > 2000 ORDER BY rare NULLS FIRST', 'IndexScan by_rare'],
+  ['items WHERE rare > 3990 ORDER BY rare NULLS FIRST', 'IndexScan by_rare'],
   ['items ORDER BY id', 'Scan'],
   ['items WHERE owner IN (5, 6) ORDER BY price', 'Sort, Scan by_owner'],
   ['items ORDER BY owner, price LIMIT 5', 'TopK, Scan'],
@@ -94,7 +94,8 @@ test('a whole table is fetched in the order of an unclustered index only for a r
 test('rows are not fetched from many segments in turn if the cache cannot hold those', () => {
   const budgets = { ...PAGED, cacheBytes: 100_000 };
   expect(outline('SELECT * FROM items ORDER BY owner', { budgets })).toBe('Sort, Scan');
-  const join = "SELECT * FROM owners o JOIN items ON o.id = owner WHERE name IN ('owner 1', 'owner 2')";
+  const join =
+    "SELECT * FROM owners o JOIN items ON o.id = owner WHERE name IN ('owner 1', 'owner 2', 'owner 3', 'owner 4', 'owner 5')";
   expect(outline(join)).toBe('IndexJoin by_owner, Scan');
   expect(outline(join, { budgets })).toBe('HashJoin, Scan, Scan');
 });

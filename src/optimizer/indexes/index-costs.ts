@@ -11,7 +11,7 @@ export const COST = {
   lookUp: 40,
   /** Reading what the cache does not have. */
   byte: 1,
-  searchSegment: 300,
+  searchSegment: 450,
   /** For each doubling of the segments that take turns. */
   merge: 55,
   copyValue: 10,
