@@ -864,7 +864,7 @@ components:
           type: string
           description: One of the operators that docs/explain.md lists.
           examples: [Scan, Sort, HashJoin, Window, Expand, Append, With, Spool, SpoolScan, Recursive]
-        table: { type: string, description: What a Scan reads. }
+        table: { type: string, description: The table that it reads. }
         spool:
           { type: integer, description: 'The number of a Spool or Recursive, and of each SpoolScan that reads it.' }
         rows: { type: integer, description: Rows that its consumer has taken. }
