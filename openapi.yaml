@@ -595,7 +595,7 @@ components:
     Idempotency-Key:
       name: Idempotency-Key
       in: header
-      description: For three days, the same request with the same key gets the first answer and changes nothing.
+      description: For the time of `--retain` (three days by default), the same request with the same key gets the first answer and changes nothing.
       schema: { type: string, maxLength: 255 }
     sql:
       name: sql
