@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { encodeRecord } from '../../src/storage/records.js';
 import type { Draft } from '../../src/tables/draft.js';
 import { rewriteSegments } from '../../src/tables/upkeep/rewrite-segments.js';
 import { effort, oneOf } from '../sql/arbitraries.js';
@@ -121,6 +122,17 @@ test('a slow write that a stream of others keeps spoiling gets its turn', async 
   await streaming;
   expect(answer).toEqual({ count: 14 });
   expect((await contents(engine, 'SELECT n FROM t WHERE id = 4')).rows).toEqual([[String(1000 + stream.count)]]);
+});
+
+test('a claim to precedence whose process has died lapses', async () => {
+  await engine.load(tables());
+  const writer = engine.writer();
+  const { blobs } = writer.runtime;
+  await blobs.put('precedence.json', encodeRecord({ tables: ['t'], beat: 'last' }));
+  await change(writer, 'DELETE FROM o');
+  expect(await blobs.get('precedence.json')).toBeDefined();
+  expect(await change(writer, 'DELETE FROM t')).toEqual({ count: 14 });
+  expect(await blobs.get('precedence.json')).toBeUndefined();
 });
 
 test('in a group, a write that fails does not disturb the others', async () => {

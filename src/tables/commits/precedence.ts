@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BlobStore } from '../../storage/blob-store.js';
 import { encodeRecord, readRecord } from '../../storage/records.js';
-import { STAGING_FOLDER } from '../environment.js';
+import { hasCode } from '../../types/errors.js';
 
-const KEY = `${STAGING_FOLDER}/precedence.json`;
+const KEY = 'precedence.json';
 
 /** A process that is writing looks for a claim this often. */
 const POLL_MS = 100;
@@ -59,7 +59,7 @@ export class Precedence {
     if (!(await this.blobs.putIfAbsent(KEY, record()))) return undefined;
     let renewed = Promise.resolve();
     const renew = () => this.blobs.put(KEY, record(), 'scratch').catch(() => undefined);
-    const timer = setInterval(() => (renewed = renewed.then(renew)), RENEW_MS).unref();
+    const timer = setInterval(() => void (renewed = renewed.then(renew)), RENEW_MS).unref();
     // The others need time to notice.
     await sleep(POLL_MS * 1.5);
     return async () => {
@@ -71,7 +71,11 @@ export class Precedence {
   }
 
   private async read(): Promise<void> {
-    const claim = await readRecord<Claim>(this.blobs, KEY);
+    const claim = await readRecord<Claim>(this.blobs, KEY).catch((error: unknown): Claim => {
+      // A loss of power can leave one behind that is damaged. It lapses like any other.
+      if (hasCode(error, 'data_damaged')) return { tables: [], beat: '' };
+      throw error;
+    });
     if (claim?.beat !== this.seen?.claim.beat) this.seen = claim && { claim, since: performance.now() };
     if (!this.seen || performance.now() - this.seen.since < ABANDONED_MS) return;
     this.seen = undefined;
