@@ -301,7 +301,7 @@ paths:
         - name: format
           in: query
           description: Stands in for the `Content-Type`.
-          schema: { enum: [csv, csv-raw, tsv] }
+          schema: { enum: [csv, csv-raw, tsv, json, ndjson, parquet, arrow] }
         - name: key
           in: query
           description: The columns of a new table's primary key, with commas between them.
@@ -338,6 +338,18 @@ paths:
           in: query
           description: A WHATWG label, such as `windows-1252`.
           schema: { type: string, default: utf-8 }
+        - name: rows_key
+          in: query
+          description: The member of a JSON object that holds the rows.
+          schema: { type: string, default: data }
+        - name: nanoseconds
+          in: query
+          description: For times in Parquet and Arrow that are finer than microseconds.
+          schema: { enum: [refuse, truncate], default: refuse }
+        - name: Content-Encoding
+          in: header
+          description: A gzipped file is also recognized without it.
+          schema: { enum: [identity, gzip] }
       requestBody:
         required: true
         content:
@@ -345,6 +357,13 @@ paths:
             schema: { type: string }
           text/tab-separated-values:
             schema: { type: string }
+          application/json:
+            schema: { type: [array, object], items: { type: object } }
+          application/x-ndjson:
+            schema: { type: string }
+          application/vnd.apache.parquet: {}
+          application/vnd.apache.arrow.file: {}
+          application/vnd.apache.arrow.stream: {}
       responses:
         '200':
           description: The whole file is committed.

@@ -6,6 +6,7 @@ import { DEFAULT_CACHE } from '../conformance/read/tpc.js';
 import { obtainPrograms } from '../test/support/programs.js';
 import { measureCommits } from './commits.js';
 import { measureLoad } from './load.js';
+import { measureLoadFormats } from './load-formats.js';
 import { measureLookups } from './lookups.js';
 import { measurePartitions } from './partitions.js';
 import { measureShop, SHOP_PARTS } from './shop.js';
@@ -13,7 +14,7 @@ import { measureTpch, type TpchOptions } from './tpch/measure.js';
 import { PEERS } from './tpch/peers.js';
 import { measureWrites } from './writes.js';
 
-const PARTS = [...SHOP_PARTS, 'load', 'lookups', 'writes', 'partitions', 'commits', 'tpch'];
+const PARTS = [...SHOP_PARTS, 'load', 'formats', 'lookups', 'writes', 'partitions', 'commits', 'tpch'];
 const PEER_NAMES = Object.keys(PEERS);
 
 const command = new Command('npm run bench --')
@@ -38,6 +39,7 @@ obtainPrograms(['redis-server', 'postgres']);
 console.log(`Node ${process.version}, ${cpus().length} cores of ${cpus()[0].model}`);
 if (parts.some((part) => SHOP_PARTS.includes(part))) await measureShop(parts);
 if (parts.includes('load')) await measureLoad();
+if (parts.includes('formats')) await measureLoadFormats();
 if (parts.includes('lookups')) await measureLookups();
 if (parts.includes('writes')) await measureWrites();
 if (parts.includes('partitions')) await measurePartitions();
