@@ -14,6 +14,7 @@ function sourceOf(node: PlanNode, position: number): number | undefined {
       return isVolatile(node.predicate) ? undefined : node.output[position];
     case 'HashJoin':
     case 'MergeJoin':
+    case 'IndexJoin':
       return node.type !== 'full' && node.output[position] < node.inputs[0].types.length
         ? node.output[position]
         : undefined;
