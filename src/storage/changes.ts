@@ -62,7 +62,8 @@ export function changeRows(table: Table, change: RowsChange): Table {
   const source = table.source && (rearranges ? table.source : { ...table.source, edited: true });
   if (!table.partitioning) return { ...table, segments, source };
   const partitioning = partitions ? editPartitions(table.partitioning, partitions) : table.partitioning;
-  return { ...table, partitioning, segments: inPartitionOrder(partitioning, segments), source };
+  const ordered = partitions || before !== undefined ? 0 : Math.max(0, segments.length - added.length);
+  return { ...table, partitioning, segments: inPartitionOrder(partitioning, segments, ordered), source };
 }
 
 export function alterTable(table: Table, { definition, columns, segments: patches = {} }: AlterChange): Table {

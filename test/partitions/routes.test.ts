@@ -127,6 +127,7 @@ test.each([
   ['UPDATE orders SET id = -1 WHERE id = 5', '23503'],
   ['DROP TABLE orders_2024_01', '23503'],
   ['ALTER TABLE orders DETACH PARTITION orders_2024_01', '23503'],
+  ['ALTER TABLE lines DROP CONSTRAINT lines_order_id_fkey', '0A000'],
   ['TRUNCATE orders', '0A000'],
   ['DROP TABLE orders', '2BP01'],
   ['DROP TABLE lines_2024_01', '42809'],

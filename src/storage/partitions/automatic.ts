@@ -6,6 +6,7 @@ import { compareValues, type TypeName, TYPES, type Value } from '../../types/sql
 import { batchOf } from '../../vector/batch.js';
 import { type Column, valueAt } from '../../vector/column.js';
 import { dictionaryOf } from '../../vector/group-table.js';
+import { gallop } from '../../vector/search.js';
 import { ascending, sortOrder } from '../../vector/sort.js';
 import { compareKeys, datumOf, listKey, parseEnds, rangesOf, rangesUpTo } from './bounds.js';
 import {
@@ -82,12 +83,10 @@ function* wantedRanges(level: Level, steps: Steps, keys: Column, type: TypeName)
     const bound = rangeFor(level, steps, key, type);
     yield { bound, label: rangeLabel(bound.from, steps) };
     const end = parseEnds(bound.to, [type]);
-    for (let past = order.length; at < past;) {
-      const middle = (at + past) >> 1;
-      const other = valueAt(keys, order[middle]);
-      if (other !== null && compareKeys([datumOf(other, type)], end) < 0) at = middle + 1;
-      else past = middle;
-    }
+    at = gallop(at, order.length, (later) => {
+      const other = valueAt(keys, order[later]);
+      return other !== null && compareKeys([datumOf(other, type)], end) < 0;
+    });
   }
 }
 

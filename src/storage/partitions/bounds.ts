@@ -1,4 +1,5 @@
 import { compareValues, orderedText, type TypeName, TYPES, type Value } from '../../types/sql-type.js';
+import { countLeading } from '../../vector/search.js';
 import type { TableDefinition } from '../table.js';
 import type { Level, ListBound, RangeBound, RangeEnd } from './definition.js';
 
@@ -63,13 +64,7 @@ export function rangesOf(level: Level, types: readonly TypeName[]): readonly Par
 
 /** How many of the ranges start at or before the key. */
 export function rangesUpTo(ranges: readonly ParsedRange[], key: readonly Datum[]): number {
-  let [low, high] = [0, ranges.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (compareKeys(ranges[middle].from, key) <= 0) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countLeading(ranges.length, (at) => compareKeys(ranges[at].from, key) <= 0);
 }
 
 /** The place of a level's default partition, or -1. */

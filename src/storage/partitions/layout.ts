@@ -1,3 +1,4 @@
+import { countLeading } from '../../vector/search.js';
 import type { Segment, Table } from '../table.js';
 import type { Addition, Level, Partition, PartitionEdit, Partitioning } from './definition.js';
 
@@ -54,13 +55,23 @@ function placeOf({ byId }: Layout, { id, partition }: Segment): number {
   return leaf.start;
 }
 
-/** The segments grouped by leaf in the order of the bounds, and otherwise as they were. */
-export function inPartitionOrder(partitioning: Partitioning, segments: readonly Segment[]): Segment[] {
+/** Up to so many segments are put in their places one by one. */
+const FEW_SEGMENTS = 32;
+
+/** The segments grouped by leaf in the order of the bounds, and otherwise as they were. The first `ordered` are so already. */
+export function inPartitionOrder(partitioning: Partitioning, segments: readonly Segment[], ordered: number): Segment[] {
   const layout = layoutOf(partitioning);
-  return segments
-    .map((segment) => ({ segment, place: placeOf(layout, segment) }))
-    .sort((a, b) => a.place - b.place)
-    .map(({ segment }) => segment);
+  if (segments.length - ordered > FEW_SEGMENTS) {
+    const placed = segments.map((segment) => ({ segment, place: placeOf(layout, segment) }));
+    return placed.sort((a, b) => a.place - b.place).map(({ segment }) => segment);
+  }
+  const result = segments.slice(0, ordered);
+  for (const segment of segments.slice(ordered)) {
+    const place = placeOf(layout, segment);
+    const at = countLeading(result.length, (other) => placeOf(layout, result[other]) <= place);
+    result.splice(at, 0, segment);
+  }
+  return result;
 }
 
 const startsByTable = new WeakMap<Table, Int32Array>();

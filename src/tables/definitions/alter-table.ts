@@ -10,7 +10,7 @@ import { withIdentity } from './alter-counters.js';
 import { clusteredOn } from './cluster.js';
 import { withColumnChanged, withConstraints } from './elements.js';
 import { releaseKeys, withClustering, withoutIndexes } from './keys.js';
-import { columnPosition, exists, hasConstraint, noSuchConstraint } from './names.js';
+import { checkNotFollowedKey, columnPosition, exists, hasConstraint, noSuchConstraint } from './names.js';
 import { redefine, tableToChange } from './redefine.js';
 
 /** An action that leaves the stored columns as they are. */
@@ -38,6 +38,7 @@ function withoutConstraint(
   table: TableDefinition,
   { name, ifExists, cascade }: ActionOf<'drop constraint'>,
 ) {
+  checkNotFollowedKey(table, name);
   if (!hasConstraint(table, name) && !ifExists) throw noSuchConstraint(table, name);
   const keys = table.indexes.filter((index) => index.constraint && index.name === name);
   releaseKeys(draft, table, keys, cascade);

@@ -1,7 +1,7 @@
 import { layoutOf } from '../../storage/partitions/layout.js';
 import { requireTable, type Snapshot } from '../../storage/snapshot.js';
 import type { Table, TableDefinition } from '../../storage/table.js';
-import { quoted, sqlError } from '../../types/errors.js';
+import { quoted, sqlError, unsupported } from '../../types/errors.js';
 import { LIMITS } from '../../types/limits.js';
 import { meantName } from '../../types/loose-name.js';
 import type { Draft } from '../draft.js';
@@ -67,8 +67,13 @@ export function isTaken(draft: Draft, table: Design, name: string): boolean {
   return owner !== undefined && owner.name !== table.name;
 }
 
-export function hasConstraint({ indexes, checks = [] }: Design, name: string): boolean {
+export function hasConstraint({ indexes, checks = [], partitioning }: Design, name: string): boolean {
+  if (partitioning?.follows?.name === name) return true;
   return [...indexes.filter(({ constraint }) => constraint), ...checks].some((each) => each.name === name);
+}
+
+export function checkNotFollowedKey({ partitioning }: Design, name: string): void {
+  if (partitioning?.follows?.name === name) throw unsupported('changing the foreign key that partitions a table');
 }
 
 export function noSuchConstraint(table: { readonly name: string }, name: string) {

@@ -9,6 +9,7 @@ import { edited } from './alter-columns.js';
 import { updateSources } from './dependents.js';
 import {
   checkNewConstraint,
+  checkNotFollowedKey,
   columnPosition,
   exists,
   hasConstraint,
@@ -53,6 +54,7 @@ function withPartRenamed(
     const checks = table.checks?.map((check) => ({ ...check, sql: withColumnNames(check.sql, rename) }));
     return edited({ ...withColumnRenamed(table, from, to), checks });
   }
+  checkNotFollowedKey(table, from);
   if (!hasConstraint(table, from)) throw noSuchConstraint(table, from);
   if (!table.checks?.some(({ name }) => name === from)) return withRelationRenamed(draft, table, from, to);
   checkNewConstraint(table, to);
