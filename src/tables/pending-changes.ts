@@ -5,6 +5,7 @@ import { requireTable } from '../storage/snapshot.js';
 import { rowCount, type Segment, type Table } from '../storage/table.js';
 import { quoted, sqlError } from '../types/errors.js';
 import type { Batch } from '../vector/batch.js';
+import { buildKeyFiles } from './build-key-files.js';
 import { Deletions } from './deletions.js';
 import type { Draft } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
@@ -79,7 +80,7 @@ export class PendingChanges {
   /** Enforces the keys, on the outcome and not row by row. Returns how many rows were inserted. */
   async apply(): Promise<number> {
     const { draft } = this;
-    const added = await this.replaceOlderRows(await this.newSegments());
+    const added = await this.placed(await this.replaceOlderRows(await this.searchable(await this.insertions.take())));
     // Keys are unique across all partitions, also where the rows go into one by its name.
     const { partitionOf, segments } = this.table;
     const table = this.table.partitioning ? requireTable(draft.snapshot, partitionOf ?? this.table.name) : this.table;
@@ -126,8 +127,18 @@ export class PendingChanges {
     return new KeySearch(this.environment, this.draft.base.number, index);
   }
 
-  private async newSegments(): Promise<Segment[]> {
-    return placeSegments(this.environment, this.draft, this.table, await this.insertions.take());
+  private placed(segments: readonly Segment[]): Promise<Segment[]> {
+    return placeSegments(this.environment, this.draft, this.table, segments);
+  }
+
+  /** With the key files that an upsert needs. Rows that lack some columns find their partitions only once they are whole. */
+  private async searchable(segments: Segment[]): Promise<Segment[]> {
+    const { environment, draft, table, upserts } = this;
+    if (!upserts || !table.partitioning) return segments;
+    if (!upserts.given) return this.placed(segments);
+    const unplaced = segments.filter(({ partition }) => partition === undefined);
+    const patches = await buildKeyFiles(environment, draft, { ...table, segments: unplaced }, upserts.index);
+    return segments.map((segment) => ({ ...segment, ...patches[segment.id] }));
   }
 
   /** Carries out an upsert, and returns the segments to add. */
@@ -146,6 +157,6 @@ export class PendingChanges {
     if (!given || this.deletions.isEmpty) return added;
     const near = new Set(overlapOf(table, index, added).near);
     for await (const rows of search.merged(table, [...near], given)) await this.insert(rows);
-    return [...added.filter((segment) => !near.has(segment)), ...(await this.newSegments())];
+    return [...added.filter((segment) => !near.has(segment)), ...(await this.insertions.take())];
   }
 }

@@ -90,6 +90,27 @@ test('a load that scatters its rows leaves one segment for each partition, and n
   expect(await dogear.rows('SELECT count(*) FROM s')).toEqual([[3901]]);
 });
 
+test('children follow loads of their parents, by a key of two columns', async () => {
+  await dogear
+    .write(
+      `CREATE TABLE shops (town char(4), id serial, zone int, note text, PRIMARY KEY (town, id)) WITH (partition_by = 'list (zone)');
+      CREATE TABLE tills (shop int, town char(4), FOREIGN KEY (shop, town) REFERENCES shops (id, town) ON DELETE CASCADE)
+        WITH (partition_by = 'reference');
+      INSERT INTO shops (town, zone) VALUES ('a', 1), ('b', 2); INSERT INTO shops_1 (town, zone) VALUES ('c', 1);
+      ALTER TABLE shops RENAME TO stores; ALTER TABLE stores ALTER note TYPE varchar`,
+    )
+    .expect(200);
+  await dogear.load('tills', 'shop,town\n1,a\n2,b\n3,c\n').expect(200);
+  await dogear.load('stores', 'town,id,note\na,1,lacks the zone\n', { mode: 'upsert' }).expect(200);
+  expect(await find('stores', {})).toEqual(['shops_1', 'shops_2']);
+  expect(await failure('UPDATE stores SET id = 9 WHERE id = 1')).toBe('23503');
+  await dogear.load('stores', 'town,id,zone,note\na,1,2,\nc,3,1,\n', { mode: 'replace' }).expect(200);
+  expect(await dogear.rows('SELECT shop FROM tills_1 UNION ALL SELECT -shop FROM tills_2')).toEqual([[3], [-1]]);
+  await dogear.write('TRUNCATE shops_1, tills_1').expect(200);
+  expect(await dogear.rows('SELECT shop FROM tills')).toEqual([[1]]);
+  await dogear.write('TRUNCATE stores, tills; DROP TABLE stores, tills').expect(200);
+});
+
 test('a commit that adds a partition does not repeat the others', async () => {
   const { catalog } = dogear.instances[0].service;
   await dogear.write(`CREATE TABLE many WITH (partition_by = 'range (id)', partition_interval = 5) AS TABLE nums`);
