@@ -8,7 +8,14 @@ import { type Collection, type Commit, EMPTIED, readSlot, type Receipt, slotKey 
 import { CommitIndex } from './log/commit-index.js';
 import { CondemnedFiles } from './log/condemned-files.js';
 import { GRACE_MS, type Hold } from './log/holds.js';
-import { type LogState, newestSummary, START_OF_LOG, summarize, SUMMARY_INTERVAL } from './log/summaries.js';
+import {
+  listSummaries,
+  type LogState,
+  newestSummary,
+  START_OF_LOG,
+  summarize,
+  SUMMARY_INTERVAL,
+} from './log/summaries.js';
 import { claimRecord, damaged, encodeRecord, readRecord } from './records.js';
 import { applyChanges, EMPTY_SNAPSHOT, type Snapshot } from './snapshot.js';
 
@@ -243,6 +250,8 @@ export class Catalog {
     const commit = await readSlot(this.blobs, number);
     if (commit && commit !== EMPTIED) return commit;
     if (await this.hasExpired(number - 1)) return undefined;
+    // A backup may have caught a base but not the commit of its horizon.
+    if (commit && (await listSummaries(this.blobs, 'bases')).some((base) => base >= number)) return undefined;
     throw damaged(slotKey(number));
   }
 

@@ -60,11 +60,11 @@ export class Collector {
     await catalog.latest();
     const inspects = performance.now() >= this.nextInspection;
     await this.trim(inspects);
-    if (inspects) await this.removeOrphans();
     const before = catalog.collection;
     const horizon = await nextHorizon(catalog);
-    if (horizon === undefined) return;
-    if (await this.decide(before, () => ({ ...before, horizon, condemned: [] }))) await this.trim(false);
+    if (horizon !== undefined && (await this.decide(before, () => ({ ...before, horizon, condemned: [] }))))
+      await this.trim(false);
+    if (inspects) await this.removeOrphans();
   }
 
   /** An inspection also mends the bases, even if there is nothing new to delete. */

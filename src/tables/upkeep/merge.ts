@@ -75,6 +75,7 @@ function withLaterDeletes(
 function changeFor(merge: Written, table: Table, present: ReadonlyMap<string, Segment>): RowsChange | undefined {
   const { sources, origins } = merge;
   const now = sources.map(({ id }) => present.get(id));
+  if (now.some((segment) => segment && segment.partition !== sources[0].partition)) return undefined;
   const removed = now.flatMap((segment) => segment?.id ?? []);
   const isUntouched = now.every((segment, at) => segment && liveRows(segment) === liveRows(sources[at]));
   const added = isUntouched ? merge.added : origins && withLaterDeletes(merge, origins, now);
@@ -88,7 +89,7 @@ function spoils(change: Change, name: string, { sources }: Written): boolean {
   if (change.kind === 'view' || change.kind === 'count') return false;
   if (change.kind === 'create') return change.definition.name === name;
   if (change.name !== name) return false;
-  if (change.kind !== 'rows' || change.partitions) return true;
+  if (change.kind !== 'rows' || change.partitions?.dropped?.length) return true;
   return change.rearranges === true && sources.some(({ id }) => change.removed?.includes(id));
 }
 
