@@ -26,7 +26,10 @@ async function withClaim<T>(blobs: BlobStore, { id }: Table, work: () => Promise
   if (claim) await blobs.delete(key);
   if (!(await blobs.putIfAbsent(key, now()))) return undefined;
   let renewal: Promise<unknown> | undefined;
-  const timer = setInterval(() => (renewal = blobs.put(key, now(), 'scratch').catch(() => undefined)), CLAIM_MS / 3);
+  const timer = setInterval(
+    () => void (renewal = blobs.put(key, now(), 'scratch').catch(() => undefined)),
+    CLAIM_MS / 3,
+  );
   try {
     return await work();
   } finally {
