@@ -935,7 +935,7 @@ components:
       required: [name, kind, columns, row_count, primary_key, indexes, clustered_by, checks, partitioned_by, partitions]
       properties:
         name: { type: string }
-        kind: { enum: [table, view] }
+        kind: { enum: [table, view, materialized view] }
         columns:
           type: array
           items:

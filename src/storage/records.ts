@@ -37,7 +37,6 @@ export async function readRecord<T>(blobs: BlobStore, key: string): Promise<T | 
   return bytes && decodeRecord<T>(key, bytes);
 }
 
-// eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters -- the key tells the caller what it holds
 export function decodeRecord<T>(key: string, bytes: Uint8Array): T {
   const text = asBuffer(bytes).toString();
   let envelope: Envelope | null;
