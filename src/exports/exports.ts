@@ -46,6 +46,15 @@ function hashOf(value: unknown): string {
   return sha256(Buffer.from(JSON.stringify(value))).slice(0, 32);
 }
 
+const partsByFiles = new WeakMap<object, readonly Part[]>();
+
+/** Kept, since the download of each file asks for the status of all. */
+function partsOf(files: readonly ExportFile[]): readonly Part[] {
+  const all = partsByFiles.get(files) ?? files.flatMap(({ parts }) => parts);
+  partsByFiles.set(files, all);
+  return all;
+}
+
 /** Never goes back. Running the breakers counts for up to half. A result that cannot be split goes by its steps. */
 function progressOf({ prepared, sections, steps }: ExportLog): number {
   const finished = steps.filter((section) => section.at(-1)?.resume === null).length;
@@ -183,7 +192,7 @@ export class Exports {
     const common = { definition, expiresAt: this.expiryOf(log), files: [] };
     if (ending?.kind === 'succeeded') {
       const { files } = ending;
-      return { ...common, status: 'succeeded', files, parts: files.flatMap(({ parts }) => parts), progress: 1 };
+      return { ...common, status: 'succeeded', files, parts: partsOf(files), progress: 1 };
     }
     if (ending) return { ...common, status: 'failed', parts: [], progress: 0, error: ending.error };
     // A worker that needs a damaged record fails the export.

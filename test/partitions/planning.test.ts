@@ -35,6 +35,9 @@ const TABLES = `
   CREATE TABLE rest PARTITION OF pairs DEFAULT;
   INSERT INTO colors VALUES (NULL, 1);
   INSERT INTO pairs VALUES (1, NULL);
+  CREATE TABLE grid (id integer PRIMARY KEY, x integer, y integer) PARTITION BY LIST (x)
+    WITH (partition_per_value, subpartition_by = 'list (y)', subpartition_per_value);
+  INSERT INTO grid VALUES (3, 1, 1), (1, 1, 2), (4, 2, 1), (2, 2, 2);
   CREATE TABLE plain (shop integer);
   INSERT INTO plain VALUES (3), (1), (2)`;
 
@@ -145,6 +148,8 @@ describe('partition by partition', () => {
       'SELECT v.day, count(*) FROM orders LEFT JOIN visits v USING (day) GROUP BY 1',
       'group([join(orders first, visits first)])',
     ],
+    ['SELECT a.id FROM grid a JOIN grid b ON a.x = b.y', '[join(grid first, grid second)]'],
+    ['SELECT b.y, count(*) FROM grid a JOIN grid b USING (id) GROUP BY 1', '[group(join(grid second, grid second))]'],
     ['SELECT count(*) FROM orders', 'group(orders)'],
     ['SELECT shop % 2, count(*) FROM orders GROUP BY 1', 'group(orders)'],
     ['SELECT day, count(random()) FROM orders GROUP BY 1', 'group(orders)'],

@@ -47,12 +47,12 @@ function ofScan(scan: LogicalOf<'scan'>): Division[] {
     space,
     ids: positions.map((at) => [columns[at].id]),
   });
-  const primary = keysIn(table).map(({ keyOf, columns: key }) => keyOn(keyOf, key));
-  return schemesOf(table).map((scheme) => ({
-    scans: [{ scan, table, scheme }],
-    keys: scheme.columns.length > 0 ? [keyOn(keySpace({ table, scheme }), scheme.columns), ...primary] : primary,
-    heldRows: 0,
-  }));
+  return schemesOf(table).map((scheme) => {
+    // The two levels may have the same bounds, and yet put a row within different ones.
+    const primary = keysIn(table).map(({ keyOf, columns: key }) => keyOn(`${keyOf} ${scheme.cut}`, key));
+    const own = scheme.columns.length > 0 ? [keyOn(keySpace({ table, scheme }), scheme.columns)] : [];
+    return { scans: [{ scan, table, scheme }], keys: [...own, ...primary], heldRows: 0 };
+  });
 }
 
 function keysAmong(keys: readonly Key[], columns: readonly Computed[]): Key[] {

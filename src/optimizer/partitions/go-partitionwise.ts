@@ -13,7 +13,11 @@ const MOST_SKEW = 1.5;
 function groupRowsFor({ scans, heldRows }: Division, { taskRows, threads }: Budgets): number | undefined {
   if (heldRows === 0) return undefined;
   const shares = sharesOf(
-    scans.map(({ scan: { table, pruned }, scheme: { cut } }) => ({ table, cut, leaves: pruned?.leaves ?? chooseLeaves(table, []) })),
+    scans.map(({ scan: { table, pruned }, scheme: { cut } }) => ({
+      table,
+      cut,
+      leaves: pruned?.leaves ?? chooseLeaves(table, []),
+    })),
   );
   const total = shares.reduce((sum, { rows }) => sum + rows, 0);
   const most = Math.max((MOST_SKEW * total) / threads, taskRows / 4);
@@ -28,7 +32,7 @@ function groupRowsFor({ scans, heldRows }: Division, { taskRows, threads }: Budg
  */
 export function goPartitionwise(plan: Logical, budgets: Budgets): Logical {
   // The rounds of a recursion name spills in a way of their own.
-  if (workingTables(plan).size > 0) return plan;
+  if (!readsPartitions(plan) || workingTables(plan).size > 0) return plan;
   const visit = (node: Logical): Logical => {
     if (!readsPartitions(node) || node.kind === 'recursive') return node;
     const hashes = (node.kind === 'aggregate' && !node.streams) || (node.kind === 'join' && !node.merges);
