@@ -1,6 +1,7 @@
 import { isWhole, type SqlType, TYPES } from '../../types/sql-type.js';
-import { type Column, columnOf, nullsOrNone, type TextColumn, textColumn } from '../../vector/column.js';
-import { TextBuilder } from '../../vector/text-entries.js';
+import { type Column, columnOf, type TextColumn, textColumn } from '../../vector/column.js';
+import { withOwnText } from '../../vector/column-builder.js';
+import { TextEntries } from '../../vector/text-entries.js';
 import { arrayFromJson, isJsonType, parseColumn } from '../columnar/convert-column.js';
 import { eachRow } from '../columnar/each-row.js';
 import type { CellSink } from './row-scanner.js';
@@ -37,33 +38,44 @@ export class Cells implements CellSink {
 
   /** Raises a `RowError` for a value that the type cannot take. */
   column(column: number, type: SqlType): Column {
-    const { rows } = this;
+    const { rows, scanner, starts, ends } = this;
     const first = column * rows;
-    const nulls = nullsOrNone(this.kinds.subarray(first, first + rows).map((kind) => +(kind === NULL)));
-    if (!TYPES[type.name].element) return parseColumn(textColumn(this.texts(first, type), nulls), type);
-    const written = (row: number) =>
-      this.scanner.bytes.toString('utf8', this.starts[first + row], this.ends[first + row]);
-    const arrays = eachRow(rows, nulls, (row) => arrayFromJson(written(row), type.name));
-    return parseColumn(columnOf('text', arrays) as TextColumn, type);
+    const kinds = this.kinds.subarray(first, first + rows);
+    const nulls = kinds.includes(NULL) ? kinds.map((kind) => +(kind === NULL)) : null;
+    const parsed = (text: (start: number, end: number, kind: number) => string) => {
+      const texts = eachRow(rows, nulls, (row) => text(starts[first + row], ends[first + row], kinds[row]));
+      return parseColumn(columnOf('text', texts) as TextColumn, type);
+    };
+    const { name } = type;
+    if (TYPES[name].element)
+      return parsed((start, end) => arrayFromJson(scanner.bytes.toString('utf8', start, end), name));
+    // A JSON type takes a value as it is written, and any other type takes a string's text.
+    const unquotes = !isJsonType(name);
+    if (unquotes && (kinds.includes(ESCAPED) || (isWhole(name) && kinds.includes(FRACTION))))
+      return parsed((start, end, kind) => this.textOf(start, end, kind, isWhole(name)));
+    const text = this.inPlace(first, unquotes, nulls);
+    return parseColumn(TYPES[name].category === 'string' ? (withOwnText(text) as TextColumn) : text, type);
   }
 
-  /** A JSON type takes a value as it is written, and any other type takes a string's text. */
-  private texts(first: number, { name }: SqlType) {
-    const { scanner, kinds, starts, ends } = this;
-    const { bytes } = scanner;
-    const [unquotes, wantsWhole] = [!isJsonType(name), isWhole(name)];
-    const builder = new TextBuilder(this.rows, this.rows * 16);
-    for (let at = first; at < first + this.rows; at++) {
-      const kind = kinds[at];
-      const start = starts[at];
-      if (kind === NULL) builder.pushBytes(bytes, 0, 0);
-      else if (kind === STRING && unquotes) builder.pushBytes(bytes, start + 1, ends[at] - 1);
-      else if (kind === ESCAPED && unquotes) builder.pushString(scanner.text(start, ends[at]));
-      // pandas writes 3.0 for a whole number in a column that has NULLs.
-      else if (kind === FRACTION && wantsWhole)
-        builder.pushString(bytes.toString('latin1', start, ends[at]).replace(/\.0+$/, ''));
-      else builder.pushBytes(bytes, start, ends[at]);
+  private textOf(start: number, end: number, kind: number, wantsWhole: boolean): string {
+    if (kind === STRING || kind === ESCAPED) return this.scanner.text(start, end);
+    const written = this.scanner.bytes.toString('utf8', start, end);
+    // pandas writes 3.0 for a whole number in a column that has NULLs.
+    return wantsWhole ? written.replace(/\.0+$/, '') : written;
+  }
+
+  /** The values as every second entry of the file's own bytes. */
+  private inPlace(first: number, unquotes: boolean, nulls: Uint8Array | null): TextColumn {
+    const { rows, kinds, starts, ends } = this;
+    const offsets = new Int32Array(rows * 2 + 1);
+    const codes = new Int32Array(rows);
+    for (let row = 0; row < rows; row++) {
+      const kind = kinds[first + row];
+      const quote = unquotes && kind === STRING ? 1 : 0;
+      codes[row] = row * 2;
+      offsets[row * 2] = starts[first + row] + quote;
+      offsets[row * 2 + 1] = kind === NULL ? offsets[row * 2] : ends[first + row] - quote;
     }
-    return builder.entries();
+    return textColumn(new TextEntries(this.scanner.bytes, offsets), nulls, codes);
   }
 }

@@ -1,16 +1,6 @@
 import { quoted } from '../../types/errors.js';
 import { fileError } from '../incoming-file.js';
-import {
-  CLOSE_ARRAY,
-  CLOSE_OBJECT,
-  COLON,
-  COMMA,
-  Cut,
-  END,
-  type JsonScanner,
-  OPEN_ARRAY,
-  OPEN_OBJECT,
-} from './scanner.js';
+import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, Cut, END, type JsonScanner, OPEN_ARRAY, OPEN_OBJECT } from './scanner.js';
 
 // What a JSON file has around its rows: nothing, an array, or an object of which one member is that array.
 
@@ -27,12 +17,6 @@ function ambiguous(key: string): Error {
   return fileError(`the file is one object, with an array of objects in ${quoted(key)}: ${choices}`);
 }
 
-function memberKey(scanner: JsonScanner): string {
-  const key = scanner.text(scanner.key(), scanner.at);
-  scanner.expect(COLON, '":"');
-  return key;
-}
-
 /** The members of the file's first object, as far as the scanner's bytes go. */
 function firstMembers(scanner: JsonScanner) {
   const members: { key: string; rowsAt?: number; hasRows?: boolean }[] = [];
@@ -40,7 +24,7 @@ function firstMembers(scanner: JsonScanner) {
     scanner.at++;
     if (scanner.peek() !== CLOSE_OBJECT) {
       do {
-        const key = memberKey(scanner);
+        const key = scanner.memberKey();
         const start = scanner.at;
         const rowsAt = scanner.takes(OPEN_ARRAY) ? scanner.at : undefined;
         const hasRows = rowsAt !== undefined && scanner.peek() === OPEN_OBJECT;
@@ -81,7 +65,7 @@ export function closeEnvelope(scanner: JsonScanner, { wrapper }: Envelope): stri
   const others = [...(wrapper?.before ?? [])];
   if (wrapper) {
     while (scanner.takes(COMMA)) {
-      others.push(memberKey(scanner));
+      others.push(scanner.memberKey());
       scanner.value();
     }
     scanner.expect(CLOSE_OBJECT, '"," or "}"');

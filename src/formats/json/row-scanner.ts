@@ -1,6 +1,7 @@
 import { quoted } from '../../types/errors.js';
+import { sameBytes, viewOf } from '../../vector/text-entries.js';
 import { checkColumnCount } from '../staged/staged-format.js';
-import { CLOSE_ARRAY, CLOSE_OBJECT, COLON, COMMA, Cut, END, type JsonScanner, OPEN_OBJECT } from './scanner.js';
+import { CLOSE_ARRAY, CLOSE_OBJECT, COMMA, Cut, END, type JsonScanner, OPEN_OBJECT } from './scanner.js';
 
 export interface CellSink {
   /** A value of the current row, as it is written. */
@@ -12,8 +13,9 @@ export class RowScanner {
   readonly names: string[];
   private readonly columns: Map<string, number>;
   /** For the start of a row and then for each column: the key that came next last time, which most often does again. */
-  private readonly guesses: ({ readonly written: Buffer; readonly column: number } | undefined)[] = [];
+  private readonly guesses: ({ start: number; length: number; column: number } | undefined)[] = [];
   private readonly lastRows: number[];
+  private readonly view: DataView;
 
   constructor(
     private readonly scanner: JsonScanner,
@@ -23,6 +25,7 @@ export class RowScanner {
     /** The number of the next row, from 0. */
     public row: number,
   ) {
+    this.view = viewOf(scanner.bytes);
     this.names = [...names];
     this.columns = new Map(names.map((name, at) => [name, at]));
     this.lastRows = names.map(() => -1);
@@ -43,7 +46,6 @@ export class RowScanner {
       let column = -1;
       do {
         column = this.columnAfter(column);
-        scanner.expect(COLON, '":"');
         scanner.peek();
         const start = scanner.at;
         sink.cell(column, scanner.value(), start, scanner.at);
@@ -54,24 +56,23 @@ export class RowScanner {
     return true;
   }
 
+  /** Passes a key and its colon. */
   private columnAfter(previous: number): number {
-    const { scanner } = this;
+    const { scanner, view } = this;
     scanner.peek();
-    const { bytes, at: start } = scanner;
-    let column = -1;
+    const start = scanner.at;
     const guess = this.guesses[previous + 1];
-    if (guess) {
-      const { written } = guess;
-      let same = 0;
-      while (same < written.length && written[same] === bytes[start + same]) same++;
-      if (same === written.length) {
-        column = guess.column;
-        scanner.at += same;
-      }
-    }
-    if (column < 0) {
-      column = this.columnNamed(scanner.text(scanner.key(), scanner.at));
-      this.guesses[previous + 1] = { written: bytes.subarray(start, scanner.at), column };
+    let column: number;
+    if (
+      guess &&
+      start + guess.length <= scanner.bytes.length &&
+      sameBytes(view, guess.start, view, start, guess.length)
+    ) {
+      column = guess.column;
+      scanner.at += guess.length;
+    } else {
+      column = this.columnNamed(scanner.memberKey());
+      this.guesses[previous + 1] = { start, length: scanner.at - start, column };
     }
     if (this.lastRows[column] === this.row)
       throw scanner.error(`the row has the key ${quoted(this.names[column])} twice`, start);

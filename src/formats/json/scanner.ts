@@ -70,10 +70,15 @@ export class JsonScanner {
 
   /** Passes white space, and gives the byte after it. */
   peek(): number {
+    const byte = this.at < this.bytes.length ? this.bytes[this.at] : END;
+    return byte > 0x20 ? byte : this.afterSpace();
+  }
+
+  private afterSpace(): number {
     const { bytes } = this;
     for (let { at } = this; at < bytes.length; at++) {
       const byte = bytes[at];
-      if (byte > 0x20 || (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09)) {
+      if (byte !== 0x20 && byte !== 0x0a && byte !== 0x0d && byte !== 0x09) {
         this.at = at;
         return byte;
       }
@@ -101,12 +106,19 @@ export class JsonScanner {
     }
   }
 
-  /** Passes a key, up to its colon, and returns where it starts. */
-  key(): number {
+  /** Passes a key and its colon, and returns where the key ends. */
+  private key(): number {
     if (this.peek() !== QUOTE) throw this.unexpected('a key in double quotes');
-    const start = this.at;
     this.string();
-    return start;
+    const end = this.at;
+    this.expect(COLON, '":"');
+    return end;
+  }
+
+  /** Passes a key and its colon, and returns the key. */
+  memberKey(): string {
+    this.peek();
+    return this.text(this.at, this.key());
   }
 
   /** Passes the value that starts after any white space, and returns its kind. */
@@ -121,8 +133,9 @@ export class JsonScanner {
     const { bytes } = this;
     let kind = STRING;
     let at = this.at + 1;
-    for (; at < bytes.length; at++) {
+    for (const { length } = bytes; at < length; at++) {
       const byte = bytes[at];
+      if (byte > 0x22 && byte !== 0x5c) continue;
       if (byte === 0x22) {
         this.at = at + 1;
         return kind;
@@ -178,10 +191,7 @@ export class JsonScanner {
     this.at++;
     if (this.takes(close)) return NESTED;
     do {
-      if (isObject) {
-        this.key();
-        this.expect(COLON, '":"');
-      }
+      if (isObject) this.key();
       this.value(depth + 1);
     } while (this.takes(COMMA));
     this.expect(close, isObject ? '"," or "}"' : '"," or "]"');
