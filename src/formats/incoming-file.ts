@@ -54,7 +54,7 @@ export type Job<Input, Output> = (blobs: BlobStore, input: Input) => Promise<Out
 /** What a job found in a piece, and the piece's rows, which it has at hand. */
 export interface Surveyed<Findings> {
   readonly findings: Findings;
-  readonly rows: (types: readonly SqlType[]) => FileRows;
+  readonly rows: (types: readonly SqlType[]) => FileRows | AsyncIterable<FileRows>;
   /** Called once the rows are no longer in use. */
   readonly release?: () => void;
 }

@@ -1,7 +1,12 @@
 import { readCsvPiece, surveyCsvPiece } from '../formats/csv/csv-piece.js';
 import { readCsv, readRawCsv, readTsv } from '../formats/csv/read-csv.js';
 import type { FileReader, Job, PieceReader } from '../formats/incoming-file.js';
-import { readStagedPiece, stagedReader, surveyStagedFile } from '../formats/staged/staged-reader.js';
+import {
+  readStagedPiece,
+  rehearseStagedPiece,
+  stagedReader,
+  surveyStagedFile,
+} from '../formats/staged/staged-reader.js';
 
 /** The formats that can be loaded. */
 export const FILE_READERS = {
@@ -36,4 +41,4 @@ export const PIECE_READERS: Readonly<Record<string, PieceReader<never>>> = {
 };
 
 /** What readers may ask of a worker thread, which finds each by its place here. */
-export const READER_JOBS: readonly Job<never, unknown>[] = [surveyCsvPiece, surveyStagedFile];
+export const READER_JOBS: readonly Job<never, unknown>[] = [surveyCsvPiece, surveyStagedFile, rehearseStagedPiece];

@@ -83,11 +83,9 @@ async function advance({ file, segmentRows }: Source, progress: Progress) {
   return { progress: next, isDone };
 }
 
-async function finish(file: StagedBytes, { envelope, position, keys, seen, parts }: Progress) {
-  const columns = keys.map((name, at) => ({ name, type: { name: typeFor(seen[at]) } }));
+async function closingNotes(file: StagedBytes, { envelope, position }: Progress): Promise<string[]> {
   try {
-    const notes = closeEnvelope(await scannerAt(file, position), envelope);
-    return { columns, plan: { inArray: envelope.inArray, keys }, parts, notes };
+    return closeEnvelope(await scannerAt(file, position), envelope);
   } catch (error) {
     throw error instanceof Cut ? tooLong('what follows the rows', position) : error;
   }
@@ -117,7 +115,10 @@ function jsonFiles(mayWrap: boolean): StagedFormat<Plan, Rows, Progress> {
 
     async survey(source, earlier) {
       const { progress, isDone } = await advance(source, earlier ?? (await begin(source, mayWrap)));
-      return isDone ? finish(source.file, progress) : { progress };
+      const { envelope, keys, seen, parts } = progress;
+      const columns = keys.map((name, at) => ({ name, type: { name: typeFor(seen[at]) } }));
+      const ending = isDone ? { notes: await closingNotes(source.file, progress) } : { progress };
+      return { columns, plan: { inArray: envelope.inArray, keys }, parts, ...ending };
     },
 
     async *read({ file }, { inArray, keys }, parts, wanted) {

@@ -12,12 +12,14 @@ export interface Part {
   readonly rows: number;
 }
 
-export interface Survey<Plan, P extends Part> {
+export interface Survey<Plan = unknown, P extends Part = Part, Progress = unknown> {
   readonly columns: readonly TableColumn[];
   /** What the reading of every part needs. */
   readonly plan: Plan;
   readonly parts: readonly P[];
   readonly notes?: readonly string[];
+  /** A survey that reads the whole file stops after each part with what it has so far, and goes on from this. */
+  readonly progress?: Progress;
 }
 
 export interface Source {
@@ -29,8 +31,7 @@ export interface Source {
 /** Plans, parts and progress are plain data, which passes between threads. */
 export interface StagedFormat<Plan = unknown, P extends Part = Part, Progress = unknown> {
   readonly title: string;
-  /** A survey that reads the whole file stops now and then, and is called again with its progress. */
-  survey(source: Source, progress?: Progress): Promise<Survey<Plan, P> | { readonly progress: Progress }>;
+  survey(source: Source, progress?: Progress): Promise<Survey<Plan, P, Progress>>;
   /** `columns` has the file's names, with the types that are wanted. */
   read(source: Source, plan: Plan, parts: readonly P[], columns: readonly TableColumn[]): AsyncIterable<FileRows>;
 }

@@ -4,6 +4,7 @@ import { LIMITS } from '../../types/limits.js';
 import type { SqlType } from '../../types/sql-type.js';
 import { checkedText } from '../../types/text.js';
 import { asBuffer } from '../../vector/text-entries.js';
+import { inOrder } from '../in-order.js';
 import {
   CSV_OPTIONS,
   fileError,
@@ -11,9 +12,11 @@ import {
   type FileRows,
   type Piece,
   type ReadOptions,
+  type Surveyed,
+  type Upload,
 } from '../incoming-file.js';
 import { stage, type Staged, StagedBytes } from './staged-bytes.js';
-import type { Part, Source, StagedFormat } from './staged-format.js';
+import type { Part, Source, StagedFormat, Survey } from './staged-format.js';
 
 /** A format's libraries are loaded when its first file arrives. */
 const FORMATS = {
@@ -95,29 +98,45 @@ function grouped(parts: readonly Part[], segmentRows: number): Part[][] {
   return groups;
 }
 
+/** The job that writes a piece ahead of the survey's end. */
+export function rehearseStagedPiece(blobs: BlobStore, piece: StagedPiece): Promise<Surveyed<null>> {
+  return Promise.resolve({ findings: null, rows: (types) => readStagedPiece(blobs, piece, types) });
+}
+
+function incomingFile(file: StagedFile, { columns, plan, parts: all, notes }: Survey) {
+  const names = usableNames(columns.map(({ name }) => name));
+  const common = { kind: 'staged', isLight: isLight(file), ...file, names, plan };
+  const pieces = grouped(all, file.segmentRows).map((parts): StagedPiece => ({ ...common, parts }));
+  return { columns: columns.map(({ type }, at) => ({ name: names[at], type })), pieces, notes };
+}
+
+async function* surveys(upload: Upload, file: StagedFile): AsyncGenerator<Survey> {
+  let progress: unknown;
+  do {
+    const input = { ...file, progress };
+    const survey = await (isLight(file) ? surveyStagedFile(upload.blobs, input) : upload.run(surveyStagedFile, input));
+    yield survey;
+    ({ progress } = survey);
+  } while (progress);
+}
+
 /** Keeps the whole upload in the blob store, where worker threads can read any range of it. */
 export function stagedReader(format: StagedFile['format']): FileReader {
   return async (upload) => {
-    const { blobs, options, segmentRows } = upload;
+    const { options, segmentRows } = upload;
     const foreign = CSV_OPTIONS.find((name) => options[name] !== undefined);
     if (foreign) throw unsupported(`the option ${foreign} for a ${format} file`);
     const file: StagedFile = { format, staged: await stage(upload), options, segmentRows };
-    const light = isLight(file);
-    let survey: Awaited<ReturnType<typeof surveyStagedFile>> = { progress: undefined };
-    while ('progress' in survey) {
-      const input: StagedFile & { progress: unknown } = { ...file, progress: survey.progress };
-      survey = await (light ? surveyStagedFile(blobs, input) : upload.run(surveyStagedFile, input));
-    }
-    const { columns, plan, notes } = survey;
-    const names = usableNames(columns.map(({ name }) => name));
-    const pieces = grouped(survey.parts, segmentRows).map((parts): StagedPiece => ({
-      kind: 'staged',
-      isLight: light,
-      ...file,
-      names,
-      plan,
-      parts,
-    }));
-    return { columns: columns.map(({ type }, at) => ({ name: names[at], type })), pieces, notes };
+    const writeAhead = async (survey: Survey) => {
+      if (!survey.progress || isLight(file)) return survey;
+      const heading = incomingFile(file, { ...survey, parts: survey.parts.slice(-1) });
+      const [piece] = heading.pieces;
+      // A key that the table needs may be yet to come. A lasting failure comes again when the piece is read.
+      await upload.survey(rehearseStagedPiece, piece, { heading, piece }).catch(() => undefined);
+      return survey;
+    };
+    let last: Survey | undefined;
+    for await (const survey of inOrder(surveys(upload, file), upload.window, writeAhead)) last = survey;
+    return incomingFile(file, last as Survey);
   };
 }

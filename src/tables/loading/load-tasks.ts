@@ -83,8 +83,10 @@ async function perform({ task, segmentRows }: LoadMessage, resources: ThreadReso
     const { findings, rows, release } = (await READER_JOBS[task.job](blobs, task.input as never)) as Surveyed<unknown>;
     const { layout } = task;
     try {
-      const batches = layout && joined([rows(fileTypes(layout))], layout, segmentRows);
-      return { findings, segments: batches && (await write(resources, batches, layout, segmentRows)) };
+      if (!layout) return { findings };
+      const read = rows(fileTypes(layout));
+      const batches = joined('batch' in read ? [read] : read, layout, segmentRows);
+      return { findings, segments: await write(resources, batches, layout, segmentRows) };
     } catch (error) {
       // The forecast may be what is wrong. If it is not, the error comes again when the piece is read.
       if (hasCode(error, 'bad_file') || hasCode(error, 'sql_error')) return { findings };
