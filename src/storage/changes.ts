@@ -20,6 +20,8 @@ export interface RowsChange {
   readonly rearranges?: true;
   /** With `rearranges`: the live rows of `added` are those of `removed`, in the order in which both are listed. */
   readonly keepsOrder?: true;
+  /** It rearranges rows from one partition into another, so what reads a single partition sees a change. */
+  readonly crossesPartitions?: true;
   readonly partitions?: PartitionEdit;
 }
 

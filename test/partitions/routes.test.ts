@@ -111,6 +111,25 @@ test('children follow loads of their parents, by a key of two columns', async ()
   await dogear.write('TRUNCATE stores, tills; DROP TABLE stores, tills').expect(200);
 });
 
+test('a materialized view of one partition sees rows move in and out of it', async () => {
+  await dogear
+    .write(
+      `CREATE TABLE q (id int PRIMARY KEY, k int) WITH (partition_by = 'range (k)', partition_interval = 50);
+      CREATE TABLE r (id int REFERENCES q) WITH (partition_by = 'reference');
+      INSERT INTO q TABLE nums; INSERT INTO r SELECT id FROM nums;
+      CREATE MATERIALIZED VIEW parents AS SELECT count(*) FROM q_0;
+      CREATE MATERIALIZED VIEW children AS SELECT count(*) FROM r_0`,
+    )
+    .expect(200);
+  for (const [sql, count] of [
+    ['CREATE TABLE q_40 PARTITION OF q FOR VALUES FROM (40) TO (50) WITH (split)', 400],
+    ['UPDATE q SET k = 0 WHERE k = 99', 410],
+  ] as const) {
+    await dogear.write(sql).expect(200);
+    expect(await dogear.rows('TABLE parents UNION ALL TABLE children')).toEqual([[count], [count]]);
+  }
+});
+
 test('a commit that adds a partition does not repeat the others', async () => {
   const { catalog } = dogear.instances[0].service;
   await dogear.write(`CREATE TABLE many WITH (partition_by = 'range (id)', partition_interval = 5) AS TABLE nums`);

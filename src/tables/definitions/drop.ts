@@ -33,7 +33,11 @@ export function drop(draft: Draft, { command, names, ifExists, cascade }: Drop):
   const existing = names.filter((name) => {
     const found = kindOf(draft, name);
     if (found && found !== kind)
-      throw wrongKind(name, kind, found === 'sequence' ? undefined : `Use DROP ${found.toUpperCase()}.`);
+      throw wrongKind(
+        name,
+        kind,
+        found === 'sequence' ? undefined : `Use DROP ${found === 'partition' ? 'TABLE' : found.toUpperCase()}.`,
+      );
     if (found ?? ifExists) return found;
     throw sqlError(kind === 'index' ? 'undefined_object' : 'undefined_table', `${kind} ${quoted(name)} does not exist`);
   });

@@ -111,7 +111,8 @@ async function followRows(
       await takeTurn(environment);
     }
   });
-  return { kind: 'rows', name: child.name, added, removed, deleted, rearranges: orphaned === 0 || undefined };
+  const change: RowsChange = { kind: 'rows', name: child.name, added, removed, deleted };
+  return orphaned > 0 ? change : { ...change, rearranges: true, crossesPartitions: added.length > 0 || undefined };
 }
 
 /** The tables that follow this one. The draft assumes that no other comes to. */
@@ -148,7 +149,7 @@ export async function carryOver(
     };
     if (!own.partitions && own.removed?.length === 0 && Object.keys(own.deleted ?? {}).length === 0) continue;
     draft.apply(own);
-    if (own.partitions) dropViewsOnLost(draft, child, orphans === 'cascade');
+    if (own.partitions?.dropped?.length) dropViewsOnLost(draft, child, orphans === 'cascade');
     await carryOver(environment, draft, child, own, orphans);
   }
 }

@@ -35,14 +35,13 @@ export class PartitionMaker {
 
   constructor(
     private readonly draft: Draft,
-    partitioning: Partitioning | undefined,
+    private readonly partitioning: Partitioning | undefined,
     /** Names that are spoken for, though the draft does not have them yet. */
     reserved: readonly string[] = [],
   ) {
     for (const { partition } of partitioning ? layoutOf(partitioning).all : []) {
       this.nextId = Math.max(this.nextId, partition.id + 1);
       this.count++;
-      this.given.add(partition.name);
     }
     for (const name of reserved) this.given.add(name);
   }
@@ -51,19 +50,23 @@ export class PartitionMaker {
   release(partitions: readonly Partition[]): void {
     for (const { name, level } of partitions) {
       this.released.add(name);
-      this.given.delete(name);
       this.count--;
       this.release(level?.partitions ?? []);
     }
   }
 
+  private isTaken(name: string): boolean {
+    if (this.given.has(name)) return true;
+    if (this.released.has(name)) return false;
+    return (this.partitioning && layoutOf(this.partitioning).byName.has(name)) || !!kindOf(this.draft, name);
+  }
+
   /** `owner_label`, numbered if that is taken. */
   name(owner: string, label: string): string {
-    const isTaken = (name: string) => this.given.has(name) || (!this.released.has(name) && !!kindOf(this.draft, name));
     // chooseName would number `t_2024` as `t_20241`, which reads as another bound.
     const numbered = (suffix: string) => chooseName(owner, [], plainLabel(label) + suffix, () => false);
     let name = numbered('');
-    for (let number = 2; isTaken(name); number++) name = numbered(`_${number}`);
+    for (let number = 2; this.isTaken(name); number++) name = numbered(`_${number}`);
     this.given.add(name);
     return name;
   }

@@ -5,7 +5,7 @@ import { quoted, unsupported } from '../../types/errors.js';
 import { updateSources } from '../definitions/dependents.js';
 import { isFree } from '../definitions/names.js';
 import { checkName, type Draft } from '../draft.js';
-import type { WriteEnvironment } from '../environment.js';
+import { takeTurn, type WriteEnvironment } from '../environment.js';
 import { attach, detach } from './attach.js';
 import { PartitionMaker } from './maker.js';
 import { addPartition, rehash, splitOff, usualLevel } from './repartition.js';
@@ -62,6 +62,7 @@ export async function runPartitionStatement(
   draft: Draft,
   { owner: name, change }: PartitionStatement,
 ): Promise<void> {
+  await takeTurn(environment);
   draft.table(name);
   if (change.action === 'rename') {
     rename(draft, name, change.name);

@@ -46,9 +46,18 @@ async function repartition(
     }
   });
   const partitions = joinEdits([edit, router.finish() ?? {}]);
-  const change: RowsChange = { kind: 'rows', name: table.name, added, removed, partitions, rearranges: true };
+  const crossesPartitions = added.length > 0 || undefined;
+  const change: RowsChange = {
+    kind: 'rows',
+    name: table.name,
+    added,
+    removed,
+    partitions,
+    rearranges: true,
+    crossesPartitions,
+  };
   draft.apply(change);
-  dropViewsOnLost(draft, table, false);
+  if (edit.dropped?.length) dropViewsOnLost(draft, table, false);
   await carryOver(environment, draft, table, change);
 }
 

@@ -20,7 +20,7 @@ export function keyText(
 
 export function noPartition(table: string, key: string) {
   return sqlError('check_violation', `no partition of relation ${quoted(table)} found for the row with ${key}`, {
-    hint: 'Add a partition for it, or a DEFAULT partition.',
+    hint: 'Add a partition for it or a DEFAULT partition, or make the table WITH (partitions, partition_interval or partition_per_value).',
   });
 }
 

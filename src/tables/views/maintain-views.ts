@@ -25,7 +25,9 @@ function touchedBy(changes: readonly Change[], snapshots: readonly Snapshot[]): 
 /** The changes since the draft's views were last current that can matter to them. */
 function unseenChanges(draft: Draft): Change[] {
   const changes = draft.changes.slice(lastCurrent.get(draft)?.changes);
-  return changes.filter((change) => change.kind !== 'count' && !(change.kind === 'rows' && change.rearranges));
+  return changes.filter(
+    (change) => change.kind !== 'count' && !(change.kind === 'rows' && change.rearranges && !change.crossesPartitions),
+  );
 }
 
 export function viewsAreCurrent(draft: Draft): boolean {
