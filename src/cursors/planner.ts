@@ -6,6 +6,7 @@ import { type Circumstances, type Parameter, presentCircumstances } from '../sql
 import { parseSql } from '../sql/parse.js';
 import { type KeyParameter, lookupShape } from '../sql/statements/lookup-shape.js';
 import type { Snapshot } from '../storage/snapshot.js';
+import type { Table } from '../storage/table.js';
 import { DogearError } from '../types/errors.js';
 import { planRequest } from './plan-request.js';
 import { type Definition, statementHash } from './stored-forms.js';
@@ -14,7 +15,8 @@ export type Planned = Pick<Definition, 'statement' | 'plan' | 'columns' | 'expla
 
 /** The plan of a lookup by index, which serves any values of its parameters, as a prepared statement would. */
 interface Template {
-  readonly snapshot: number;
+  /** A plan relies on the table's segments, and any write to it makes another object. */
+  readonly table: WeakRef<Table>;
   readonly planned: Planned;
   readonly search: KeySearch;
   readonly parameters: readonly KeyParameter[];
@@ -29,7 +31,7 @@ function templateOf(sql: string, planned: Planned, snapshot: Snapshot): Template
   const sought = search.choices.map((_, at) => search.index.keys[at].column);
   if (shape?.table.name !== leaf.table || !shape.parameters.every(({ column }) => sought.includes(column)))
     return undefined;
-  return { snapshot: snapshot.number, planned, search, parameters: shape.parameters };
+  return { table: new WeakRef(shape.table), planned, search, parameters: shape.parameters };
 }
 
 function withSearch(node: PlanNode, search: KeySearch): PlanNode {
@@ -67,7 +69,8 @@ export class Planner {
 
   plan(sql: string, parameters: readonly Parameter[], snapshot: Snapshot): Planned {
     const known = this.templates.get(sql);
-    const fits = known?.snapshot === snapshot.number && known.parameters.length === parameters.length;
+    const table = known?.table.deref();
+    const fits = table && table === snapshot.tables.get(table.name) && known?.parameters.length === parameters.length;
     return (fits ? instantiate(known, parameters) : undefined) ?? this.planInFull(sql, parameters, snapshot);
   }
 

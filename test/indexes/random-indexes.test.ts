@@ -37,7 +37,8 @@ describe.skipIf(!hasProgram('postgres'))('random queries on indexed tables', () 
   test('give the rows of PostgreSQL in every mode', { timeout: 3_600_000 }, async () => {
     const kinds = new Set<string>();
     const property = fc.asyncProperty(cases, async ({ setup, queries }) => {
-      await oracle.load(setup);
+      // PostgreSQL cannot cluster a partitioned table in a transaction, and its rows are the same without that.
+      await oracle.load(setup.replace(/^CLUSTER .*/m, ''));
       const tables = await loadTables(engine, setup);
       for (const query of queries) {
         const { sql } = query;

@@ -3,7 +3,7 @@ import { type Eventually, whenReady } from '../../storage/cache.js';
 import { deletedBits, emptyBits, hasBit } from '../../storage/delete-vector.js';
 import { directoryOf } from '../../storage/indexes/directory.js';
 import { readKeys } from '../../storage/indexes/key-files.js';
-import { KeyRanges } from '../../storage/indexes/key-ranges.js';
+import { rangesOf } from '../../storage/indexes/key-ranges.js';
 import type { Segment } from '../../storage/table.js';
 import { batchOf, gatherInts } from '../../vector/batch.js';
 import { type Chunk, Scan } from '../scan.js';
@@ -23,15 +23,8 @@ function inStoredOrder(segment: Segment, rows: Int32Array): Int32Array {
 /** A scan of only the rows with certain keys. It keeps the table's order, and so holds one segment at a time. */
 export class IndexLookup extends Scan {
   protected override readonly sizesAreExact = false;
-  private knownRanges: KeyRanges | undefined;
-
-  private get search(): KeySearch {
-    return this.node.search as KeySearch;
-  }
-
-  private get ranges(): KeyRanges {
-    return (this.knownRanges ??= new KeyRanges(this.search.index, this.search));
-  }
+  private readonly search = this.node.search as KeySearch;
+  private readonly ranges = rangesOf(this.search);
 
   protected override choose(): readonly Segment[] {
     const { table } = this;

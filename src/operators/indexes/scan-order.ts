@@ -1,6 +1,6 @@
 import type { IndexScanNode } from '../../plan/physical.js';
 import { directoryOf } from '../../storage/indexes/directory.js';
-import { KeyRanges } from '../../storage/indexes/key-ranges.js';
+import { type KeyRanges, rangesOf } from '../../storage/indexes/key-ranges.js';
 import type { Snapshot } from '../../storage/snapshot.js';
 import type { Table } from '../../storage/table.js';
 import { compareKeys, type Direction, type Keys } from '../../vector/compare-keys.js';
@@ -43,7 +43,7 @@ export class ScanOrder {
     this.backward = backward ?? false;
     this.directions = search.index.keys;
     [this.starts, this.ends] = backward ? [lasts, firsts] : [firsts, lasts];
-    this.ranges = new KeyRanges(search.index, search);
+    this.ranges = rangesOf(search);
     const places = withinBounds(node, snapshot, this.ranges.places(directory));
     this.places = backward ? places.sort((a, b) => this.compare(lasts, a, lasts, b)) : places;
   }

@@ -121,3 +121,12 @@ export class KeyRanges {
     return ranks;
   }
 }
+
+const rangesByConditions = new WeakMap<KeyConditions, KeyRanges>();
+
+/** A long list of choices is sorted once, and not for each page. */
+export function rangesOf(search: KeyConditions & { readonly index: Index }): KeyRanges {
+  let ranges = rangesByConditions.get(search);
+  if (!ranges) rangesByConditions.set(search, (ranges = new KeyRanges(search.index, search)));
+  return ranges;
+}
