@@ -1,5 +1,5 @@
 import { removeFolder, scratchFolder, startDogear } from '../test/support/processes.js';
-import { post } from './dataset.js';
+import { ORDERS, post } from './dataset.js';
 import { closeConnections, get, rowsOf } from './reader.js';
 import { checkSameRows, figure, inRounds, printComparison, timed } from './report.js';
 import { dogearPath } from './systems.js';
@@ -57,7 +57,7 @@ async function compare(url: string, title: string, queries: Record<string, strin
 }
 
 /** What pruning costs, and what going partition by partition gains. */
-export async function measurePartitions(orders = 4_000_000): Promise<void> {
+export async function measurePartitions(orders = ORDERS): Promise<void> {
   const folder = scratchFolder();
   const server = await startDogear(['--data', folder]);
   try {
