@@ -67,6 +67,7 @@ export class Draft {
   private readonly unapplied: Change[] = [];
   private readonly assumptions: ((latest: Snapshot) => boolean)[] = [];
   private readonly files: string[] = [];
+  private readonly writing: Promise<void>[] = [];
 
   constructor(
     private readonly blobs: BlobStore,
@@ -190,8 +191,14 @@ export class Draft {
     for (const segment of segments) this.files.push(...filesOf(segment));
   }
 
+  /** The same for segments that are still being written. A failure to write them is the caller's to meet. */
+  ownWhenWritten(segments: Promise<readonly Segment[]>): void {
+    this.writing.push(segments.then((written) => this.own(written)).catch(() => undefined));
+  }
+
   /** Removes the files of a draft that will certainly not be committed. */
   async discard(): Promise<void> {
+    await Promise.all(this.writing);
     await Promise.allSettled(this.files.map((key) => this.blobs.delete(key)));
   }
 }

@@ -45,8 +45,7 @@ export class Insertions {
     if (this.buffered === 0) return;
     this.buffered = 0;
     const segments = writeRowsOnThread(this.environment, definitionOf(this.table), this.buffer.finish());
-    // A failure is met when its turn comes.
-    segments.then((written) => this.draft.own(written)).catch(() => undefined);
+    this.draft.ownWhenWritten(segments);
     this.writing.push(segments);
   }
 

@@ -49,6 +49,15 @@ test('one old key is found among many scattered new ones, unless its row is dele
   expect(await change(engine.writer(1000), `DELETE FROM t WHERE id = 468; ${insert}`)).toEqual({ count: 10_001 });
 });
 
+test('a statement that fails while later segments are being written leaves no file', async () => {
+  await engine.load('CREATE TABLE t (id int PRIMARY KEY)');
+  const writer = engine.writer(2000);
+  const count = async () => (await writer.runtime.blobs.list('segments')).length;
+  const before = await count();
+  const answer = await change(writer, 'INSERT INTO t SELECT nullif(g, 2500) FROM generate_series(1, 9000) g');
+  expect([answer.sqlstate, await count()]).toEqual(['23502', before]);
+});
+
 test('keys are checked when the statement ends, so they can be shifted', async () => {
   await engine.load(scattered(10));
   expect(await change(engine.writer(), 'UPDATE t SET id = id + 2')).toEqual({ count: 10 });
