@@ -12,9 +12,10 @@ import { measurePartitions } from './partitions.js';
 import { measureShop, SHOP_PARTS } from './shop.js';
 import { measureTpch, type TpchOptions } from './tpch/measure.js';
 import { PEERS } from './tpch/peers.js';
+import { measureViews } from './views.js';
 import { measureWrites } from './writes.js';
 
-const PARTS = [...SHOP_PARTS, 'load', 'formats', 'lookups', 'writes', 'partitions', 'commits', 'tpch'];
+const PARTS = [...SHOP_PARTS, 'load', 'formats', 'lookups', 'writes', 'partitions', 'commits', 'views', 'tpch'];
 const PEER_NAMES = Object.keys(PEERS);
 
 const command = new Command('npm run bench --')
@@ -44,4 +45,5 @@ if (parts.includes('lookups')) await measureLookups();
 if (parts.includes('writes')) await measureWrites();
 if (parts.includes('partitions')) await measurePartitions();
 if (parts.includes('commits')) await measureCommits(command.opts<{ commits: number }>().commits);
+if (parts.includes('views')) await measureViews();
 if (parts.includes('tpch')) await measureTpch(command.opts<TpchOptions>());

@@ -78,7 +78,9 @@ async function compare(subjects: readonly Subject[]): Promise<void> {
     console.log(`\n${kind} with its view, median ms, and against the first`);
     for (const [at, { name }] of subjects.entries())
       console.log(`  ${name.padEnd(42)}${figure(times[at]).padStart(9)}${figure(times[at] / times[0]).padStart(9)}×`);
-    const [own, peers] = await Promise.all(subjects.slice(0, 2).map((each) => each.rows('TABLE top_cities ORDER BY id, name')));
+    const [own, peers] = await Promise.all(
+      subjects.slice(0, 2).map((each) => each.rows('TABLE top_cities ORDER BY id, name')),
+    );
     deepStrictEqual(own, peers);
   }
 }

@@ -138,7 +138,7 @@ export class Scan extends ChunkSource<ScanNode, ChunkPosition> {
     const segment = this.pruned.segments[chunk];
     const columns = this.readColumns(segment);
     if (!segment.deleted) return whenReady(columns, (loaded) => batchOf(loaded, segment.rows));
-    const findLive = () => Promise.resolve({ value: livePositions(segment), bytes: segment.rows * 4 });
+    const findLive = () => Promise.resolve({ value: livePositions(segment), bytes: liveRows(segment) * 4 });
     const key = `live/${segment.rows}/${segment.deleted.rows}`;
     return whenReady(columns, (loaded) =>
       whenReady(cache.obtain(key, findLive, this.keepsColumns), (live) => ({ ...batchOf(loaded, live.length), live })),

@@ -48,11 +48,15 @@ export function withDeleted(segment: Segment, rows: RowSet): Segment {
 /** The positions of the rows that are left, among the first `end` stored ones. */
 export function livePositions(segment: Segment, end = segment.rows): Int32Array {
   const bits = deletedBits(segment) ?? emptyBits(segment);
-  const positions = new Int32Array(end);
+  const positions = new Int32Array(Math.min(end, segment.rows - (segment.deleted?.count ?? 0)) + 1);
   let count = 0;
-  for (let row = 0; row < end; row++) {
-    positions[count] = row;
-    count += ((bits[row >> 3] >> (row & 7)) & 1) ^ 1;
+  for (let at = 0; at * 8 < end; at++) {
+    const byte = bits[at];
+    if (byte === 0xff) continue;
+    for (let row = at * 8, stop = Math.min(end, row + 8); row < stop; row++) {
+      positions[count] = row;
+      count += ((byte >> (row & 7)) & 1) ^ 1;
+    }
   }
   return positions.subarray(0, count);
 }

@@ -1,8 +1,9 @@
 import { columnRef, conjuncts, type Expression, logical, readsOnly, substitute } from '../expressions/expression.js';
 import { isKeyOf } from '../optimizer/indexes/key-conditions.js';
 import { keysOfJoin, splitCondition } from '../optimizer/join-keys.js';
-import { split } from '../optimizer/predicates.js';
-import { type Attribute, computed, reference, renumbered } from '../plan/attribute.js';
+import { HAS_LOOKALIKES, split } from '../optimizer/predicates.js';
+import { columnIn } from '../optimizer/widening.js';
+import { type Attribute, computed, idsOf, reference, renumbered, unchanged } from '../plan/attribute.js';
 import { joined, type Logical, type LogicalOf, outputIds, outputOf, projected, share } from '../plan/logical.js';
 import { mapInputs } from '../plan/traverse.js';
 import { equal, matchedValue } from './signed-rows.js';
@@ -16,12 +17,26 @@ export interface Key {
   readonly nullSafe: boolean;
 }
 
-/** Gives rows of keys, each time with new ids. */
-export type Sought = () => Logical;
+/** Rows of keys. */
+export interface Sought {
+  /** Each call gives new ids. */
+  rows(): Logical;
+  readonly isDistinct: boolean;
+}
+
+/** A list without the rows that repeat its keys, where their text can tell. */
+function distinctList(rows: Logical, values: readonly Expression[]): Logical | undefined {
+  if (rows.kind !== 'values') return undefined;
+  const places = values.map((value) => idsOf(rows.columns).indexOf(columnIn(value) ?? NaN));
+  if (places.some((at) => at < 0 || HAS_LOOKALIKES.includes(rows.columns[at].type))) return undefined;
+  const byKey = new Map(rows.rows.map((row) => [JSON.stringify(places.map((at) => row[at])), row]));
+  return { ...rows, rows: [...byKey.values()] };
+}
 
 export function soughtOf(rows: Logical, values: readonly Expression[]): Sought {
-  const source = share(projected(rows, values.map(computed)));
-  return () => ({ ...source, columns: source.columns.map(renumbered) });
+  const distinct = distinctList(rows, values);
+  const source = share(projected(distinct ?? rows, values.map(computed)));
+  return { rows: () => ({ ...source, columns: source.columns.map(renumbered) }), isDistinct: distinct !== undefined };
 }
 
 /** For groups, in which NULL is a key like any other. */
@@ -39,9 +54,15 @@ export function valuesOf(keys: readonly Key[]): Expression[] {
 
 /** The rows that have one of the sought keys, or none of them. */
 export function matching(type: 'semi' | 'anti', rows: Logical, keys: readonly Key[], sought: Sought): Logical {
-  const right = sought();
-  const equalities = keys.map(({ value, at, nullSafe }) => equal(value, reference(outputOf(right)[at]), nullSafe));
-  return joined(type, rows, right, logical('and', equalities));
+  const right = sought.rows();
+  const columns = outputOf(right);
+  const condition = logical(
+    'and',
+    keys.map(({ value, at, nullSafe }) => equal(value, reference(columns[at]), nullSafe)),
+  );
+  const matchesOnce = type === 'semi' && sought.isDistinct && keys.length === columns.length;
+  if (!matchesOnce || !tableOf(rows)) return joined(type, rows, right, condition);
+  return projected(joined('inner', right, rows, condition), outputOf(rows).map(unchanged));
 }
 
 /** Inner joins that follow one another. */

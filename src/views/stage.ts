@@ -2,15 +2,17 @@ import type { Expression } from '../expressions/expression.js';
 import type { Attribute } from '../plan/attribute.js';
 import type { Logical } from '../plan/logical.js';
 
+/** Conditions on a changed row of the input and some stored row of its group, whose columns `stored` gives. */
+export type RowTest = (stored: (id: number) => Attribute) => Expression[];
+
 /** How the new rows of a group follow from its stored ones and the change of its input. */
 export interface Shortcut {
   /** `added` are the rows that the change adds, each as often as it does. */
   merge(stored: Logical, change: Logical, added: Logical): Logical;
-  /**
-   * Whether removing a row of the input can make that impossible, and if so the conditions, given the columns of a stored
-   * row of its group.
-   */
-  readonly breaksIf?: (stored: (id: number) => Attribute) => Expression[];
+  /** The conditions under which a removed row makes that impossible. */
+  readonly breaksIf?: RowTest;
+  /** The conditions under which a changed row makes no difference to its group, unless another row breaks that. */
+  readonly ignoresIf?: RowTest;
 }
 
 /** The part of a view's query that a stage computes, and how. */

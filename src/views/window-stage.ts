@@ -1,12 +1,12 @@
 import { call } from '../expressions/expression.js';
 import { ORDERLESS } from '../functions/accumulators/accumulator.js';
-import { reference } from '../plan/attribute.js';
+import { type Attribute, reference } from '../plan/attribute.js';
 import { filtered, type Logical, type LogicalOf, outputOf } from '../plan/logical.js';
 import { sortKeysOf, type WindowCall } from '../plan/window.js';
 import { stacked } from '../sql/aggregates/grouping.js';
 import { ascendingBy, sorted } from './explicit-order.js';
-import { bigint, identical } from './signed-rows.js';
-import type { Operation, Shortcut } from './stage.js';
+import { bigint, identical, matchedValue } from './signed-rows.js';
+import type { Operation, RowTest, Shortcut } from './stage.js';
 
 function treatsPeersAlike(each: WindowCall): boolean {
   if (each.name !== 'aggregate') return ['rank', 'dense_rank', 'percent_rank', 'cume_dist'].includes(each.name);
@@ -30,9 +30,18 @@ export function windowStage(node: LogicalOf<'window'>, input: Logical): Operatio
   if (top === undefined || !position) return { method: 'groups', input, keys, compute: windowed };
 
   const compute = (rows: Logical) => filtered(windowed(rows), [call('<=', reference(position), bigint(top))]);
+  const first = order.at(0);
+  const isBehindLast: RowTest | undefined =
+    first &&
+    ((stored) => {
+      const own = columns.find(({ id }) => id === first.id) as Attribute;
+      const isLast = call('=', reference(stored(position.id)), bigint(top));
+      return [isLast, call(first.descending ? '<' : '>', matchedValue(own), matchedValue(stored(first.id)))];
+    });
   // A row that is not among the first gets there only if one of those goes.
   const shortcut: Shortcut = {
     merge: (stored, _, added) => compute(stacked([stored, added], columns)),
+    ignoresIf: isBehindLast,
     breaksIf: (stored) =>
       identical(
         columns,

@@ -3,9 +3,10 @@ import { requireTable } from '../../storage/snapshot.js';
 import { rowCount, type Table } from '../../storage/table.js';
 import { hasCode } from '../../types/errors.js';
 import { ChangePlans } from '../../views/change-plans.js';
+import { addedRows, type KeptChange } from '../../views/kept-change.js';
 import { Lookups } from '../../views/lookups.js';
 import type { Stage } from '../../views/stage.js';
-import { addedRows, type KeptChange, StagePlans } from '../../views/stage-plans.js';
+import { StagePlans } from '../../views/stage-plans.js';
 import type { Draft } from '../draft.js';
 import type { WriteEnvironment } from '../environment.js';
 import { PendingChanges } from '../pending-changes.js';
@@ -95,8 +96,14 @@ export class StageUpdate {
     const pending = new PendingChanges(this.environment, this.draft, this.table);
     let missing = change.removed;
     if (missing > 0) {
-      for await (const { columns } of workbench.rows(this.plans.removedRowIds(change)))
-        missing -= pending.delete(wholeNumbersOf(columns[0])).length;
+      const taken: number[] = [];
+      for await (const { columns } of workbench.rows(this.plans.removedRowIds(change))) {
+        const [ids, numbers, wanted] = columns.map(wholeNumbersOf);
+        const isWanted = (_: number, at: number) =>
+          (taken[numbers[at]] = (taken.at(numbers[at]) ?? 0) + 1) <= wanted[at];
+        missing -= pending.delete(columns.length > 1 ? ids.filter(isWanted) : ids).length;
+        if (missing === 0) break;
+      }
     }
     if (missing > 0) return false;
     if (change.added > 0)

@@ -7,11 +7,10 @@ import { type Logical, outputOf, queryOf } from '../../plan/logical.js';
 import { wholeNumbersOf } from '../../storage/row-ids.js';
 import { requireTable } from '../../storage/snapshot.js';
 import type { Table } from '../../storage/table.js';
-import { TYPES } from '../../types/sql-type.js';
-import { type Batch, batchBytes } from '../../vector/batch.js';
-import { valueAt } from '../../vector/column.js';
+import type { Batch } from '../../vector/batch.js';
 import { stageColumns } from '../../views/program.js';
-import type { KeptChange } from '../../views/stage-plans.js';
+import { DiffCounts, type KeptChange, Tally } from '../../views/kept-change.js';
+import { consolidated } from '../../views/signed-rows.js';
 import { Draft } from '../draft.js';
 import type { WriteEnvironment } from '../environment.js';
 import { Insertions } from '../insertions.js';
@@ -19,21 +18,6 @@ import { queryRows } from '../query-rows.js';
 
 /** The plans for a small change are written in the order in which they should run, and need only their indexes. */
 const SMALL_CHANGE_RULES = [inlineShared, pushLimits, useIndexes];
-
-/** A change up to this size is written into the plans that read it. */
-const LISTED_BYTES = 16 * 1024;
-
-function listed(batches: readonly Batch[], columns: readonly Attribute[]): Logical {
-  const rows = batches.flatMap((batch) =>
-    Array.from({ length: batch.length }, (_, row) =>
-      columns.map(({ type }, at) => {
-        const value = valueAt(batch.columns[at], row);
-        return value === null ? null : TYPES[type].format(value);
-      }),
-    ),
-  );
-  return { kind: 'values', columns, rows };
-}
 
 /** Runs plans over a draft's tables and temporary ones, which are never committed. */
 export class Workbench {
@@ -61,35 +45,23 @@ export class Workbench {
     return queryRows(this.environment, this.temporary, queryOf(plan, columns), isSmall ? SMALL_CHANGE_RULES : RULES);
   }
 
-  /** Computes a change, whose last column is the diff. Undefined if it is empty. */
+  /** Computes and consolidates a change, whose last column is the diff. Undefined if nothing is left. */
   async keep(change: Logical, isSmall = this.isSmall): Promise<KeptChange | undefined> {
     const columns = outputOf(change);
-    const held: Batch[] = [];
-    let spilled: { table: Table; rows: Insertions } | undefined;
-    let [bytes, rows, added, removed] = [0, 0, 0, 0];
-    for await (const batch of this.rows(change, columns, isSmall)) {
-      rows += batch.length;
-      for (const diff of wholeNumbersOf(batch.columns[columns.length - 1])) {
-        if (diff > 0) added += diff;
-        else removed -= diff;
-      }
-      held.push(batch);
-      if (!spilled && (bytes += batchBytes(batch)) <= LISTED_BYTES) continue;
-      spilled ??= this.startTable(columns);
-      for (const each of held.splice(0)) await spilled.rows.add(each);
+    const tally = new Tally(columns);
+    if (this.isSmall && (await tally.addAll(this.rows(change, columns, isSmall)))) return tally.kept();
+
+    const table: Table = { id: '', name: '', columns: stageColumns({ columns }), indexes: [], segments: [] };
+    const insertions = new Insertions(this.environment, this.temporary, table);
+    const counts = new DiffCounts();
+    for await (const batch of this.rows(consolidated(change), columns, isSmall)) {
+      for (const diff of wholeNumbersOf(batch.columns[columns.length - 1])) counts.add(diff);
+      await insertions.add(batch);
     }
-    if (rows === 0) return undefined;
-    const table = spilled && this.table({ ...spilled.table, segments: await spilled.rows.take() });
-    const plan: Logical = table ? { kind: 'scan', table, columns } : listed(held, columns);
-    return { plan, added, removed, repeats: added + removed > rows };
+    return counts.of({ kind: 'scan', table: this.table({ ...table, segments: await insertions.take() }), columns });
   }
 
   discard(): Promise<void> {
     return this.temporary.discard();
-  }
-
-  private startTable(columns: readonly Attribute[]) {
-    const table: Table = { id: '', name: '', columns: stageColumns({ columns }), indexes: [], segments: [] };
-    return { table, rows: new Insertions(this.environment, this.temporary, table) };
   }
 }
