@@ -138,7 +138,6 @@ test('a claim to precedence whose process has died lapses', async () => {
 test('in a group, a write that fails does not disturb the others', async () => {
   await engine.load(tables());
   const writer = engine.writer();
-  const before = await writer.runtime.catalog.latest();
   const answers = await Promise.all(
     range(0, 30).map((at) =>
       change(writer, `UPDATE t SET n = n + 1 WHERE id = 4; INSERT INTO t VALUES (${100 + (at % 20)})`),
@@ -146,5 +145,21 @@ test('in a group, a write that fails does not disturb the others', async () => {
   );
   expect(answers.filter(({ sqlstate }) => sqlstate === '23505')).toHaveLength(10);
   expect((await contents(engine, 'SELECT count(*), max(n) FILTER (WHERE id = 4) FROM t')).rows).toEqual([['34', '20']]);
-  expect((await writer.runtime.catalog.latest()).number - before.number).toBeLessThan(20);
+});
+
+test('writes that are ready at once share a commit', async () => {
+  const before = await engine.load(tables());
+  const { committer } = engine.writer();
+  let arrived = 0;
+  let start: () => void;
+  const started = new Promise<void>((resolve) => (start = resolve));
+  const create = (at: number) =>
+    committer.write(async (draft) => {
+      draft.create({ name: `made${at}`, columns: [], indexes: [] });
+      if (++arrived === 10) start();
+      await started;
+      return {};
+    });
+  const replies = await Promise.all(range(0, 10).map(create));
+  expect(Math.max(...replies.map(({ snapshot }) => snapshot)) - before.number).toBeLessThan(10);
 });
