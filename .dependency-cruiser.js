@@ -16,6 +16,7 @@ const LAYERS = [
   'views',
   'tables',
   'cursors',
+  'feeds',
   'exports',
 ];
 

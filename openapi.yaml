@@ -199,6 +199,46 @@ paths:
         '429': { $ref: '#/components/responses/TooBusy' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Unavailable' }
+  /v1/tables/{name}/changes:
+    parameters:
+      - $ref: '#/components/parameters/name'
+    get:
+      operationId: followTable
+      summary: Open a change feed on a table or materialized view and return its first page
+      description: |
+        The present rows come first, then each commit's net change, removals before additions. Continue at
+        `/v1/cursors/{token}`. A page waits up to `wait_ms` for an item, and may then be empty. With
+        `Accept: text/event-stream` the reply is an endless stream of events.
+      parameters:
+        - name: since
+          in: query
+          description: Gives only the changes after this snapshot.
+          schema: { type: integer, minimum: 0 }
+        - name: where
+          in: query
+          description: Written as `where.COLUMN=VALUE`. Keeps the rows in which each such column has its value.
+          schema: { type: object, additionalProperties: { type: string } }
+        - name: Last-Event-ID
+          in: header
+          description: A feed's token, such as the id of an event. It goes before any other token.
+          schema: { $ref: '#/components/schemas/Token' }
+        - $ref: '#/components/parameters/limit'
+        - $ref: '#/components/parameters/shape'
+        - $ref: '#/components/parameters/bigints'
+        - $ref: '#/components/parameters/wait_ms'
+        - $ref: '#/components/parameters/cursor'
+        - $ref: '#/components/parameters/ttl_s'
+        - $ref: '#/components/parameters/snapshot'
+      responses:
+        '200': { $ref: '#/components/responses/Changes' }
+        '400': { $ref: '#/components/responses/BadRequest' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Gone' }
+        '413': { $ref: '#/components/responses/OverLimit' }
+        '429': { $ref: '#/components/responses/TooBusy' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Unavailable' }
   /v1/tables/{name}/partitions:
     parameters:
       - $ref: '#/components/parameters/name'
@@ -683,7 +723,7 @@ components:
       schema: { type: integer }
   responses:
     Page:
-      description: A page of rows, or with no `limit` in a format other than `json`, all the remaining rows.
+      description: A page of rows, or with no `limit` in a format other than `json`, all the remaining rows. A feed's token gives changes.
       headers:
         Link:
           description: The next page, while there is one. Behind a proxy it may be relative to the request.
@@ -699,13 +739,30 @@ components:
           schema: { type: integer }
       content:
         application/json:
-          schema: { $ref: '#/components/schemas/Page' }
+          schema:
+            oneOf: [{ $ref: '#/components/schemas/Page' }, { $ref: '#/components/schemas/Changes' }]
+        text/event-stream:
+          schema: { $ref: '#/components/schemas/Events' }
         application/x-ndjson:
           schema: { type: string, description: One row a line. }
         text/csv:
           schema: { type: string, description: Each page starts with a header row. }
         application/vnd.apache.arrow.stream:
           schema: { type: string, format: binary, description: Each reply is one complete Arrow IPC stream. }
+    Changes:
+      description: A page of a feed, or its events.
+      headers:
+        Link:
+          description: The next page. Behind a proxy it may be relative to the request.
+          schema: { type: string, pattern: '^<[^>]+>; rel="next"$' }
+        Dogear-Next-Cursor:
+          description: The token of the next page.
+          schema: { $ref: '#/components/schemas/Token' }
+      content:
+        application/json:
+          schema: { $ref: '#/components/schemas/Changes' }
+        text/event-stream:
+          schema: { $ref: '#/components/schemas/Events' }
     NotYet:
       description: The deadline came before any row, or before `total`. The work so far is saved.
       headers:
@@ -772,7 +829,7 @@ components:
         application/problem+json:
           schema: { $ref: '#/components/schemas/Problem' }
     Gone:
-      description: The cursor has expired, was closed, was lost with Redis, or is another caller's.
+      description: The cursor has expired, was closed, was lost with Redis, or is another caller's. Or a feed has ended, or fallen behind what is retained.
       content:
         application/problem+json:
           schema: { $ref: '#/components/schemas/Problem' }
@@ -865,6 +922,37 @@ components:
           format: date-time
         total: { $ref: '#/components/schemas/Count' }
         progress: { $ref: '#/components/schemas/Progress' }
+    Changes:
+      type: object
+      additionalProperties: false
+      required: [columns, data, has_more, next_cursor, snapshot, up_to_date, expires_at]
+      properties:
+        columns: { $ref: '#/components/schemas/Columns' }
+        data:
+          type: array
+          items:
+            type: object
+            additionalProperties: false
+            required: [snapshot, diff, row]
+            properties:
+              snapshot: { $ref: '#/components/schemas/Count' }
+              diff: { enum: [1, -1] }
+              row:
+                oneOf:
+                  - { type: object, additionalProperties: { $ref: '#/components/schemas/Value' } }
+                  - { type: array, items: { $ref: '#/components/schemas/Value' } }
+        has_more: { const: true }
+        next_cursor: { $ref: '#/components/schemas/Token' }
+        snapshot: { $ref: '#/components/schemas/Count' }
+        up_to_date:
+          description: Whether the reader now has all of `snapshot`, the latest that the server has seen.
+          type: boolean
+        expires_at: { type: string, format: date-time }
+    Events:
+      description: |
+        A feed as server-sent events. Each item is a `message`, with the token of the position after it as its id. The
+        others are `columns`, first; `up_to_date`, with `{snapshot}`; and `error`, last, with a problem document.
+      type: string
     CursorState:
       type: object
       additionalProperties: false

@@ -9,6 +9,7 @@ import { collectScratch } from '../src/cursors/collector.js';
 import { Cursors } from '../src/cursors/cursors.js';
 import type { StateStore } from '../src/cursors/state-store.js';
 import type { Exports } from '../src/exports/exports.js';
+import type { Feeds } from '../src/feeds/feeds.js';
 import { type Budgets, budgetsFor } from '../src/plan/budgets.js';
 import { Scheduler } from '../src/runtime/scheduler.js';
 import { Cache } from '../src/storage/cache.js';
@@ -17,6 +18,7 @@ import { GRACE_MS } from '../src/storage/log/holds.js';
 import { openWrites } from '../src/tables/open-writes.js';
 import { SEGMENT_ROWS, type WriteEnvironment } from '../src/tables/environment.js';
 import { openExports } from './export-service.js';
+import { openFeeds } from './feed-service.js';
 import { onceASecond } from './once-a-second.js';
 import { repeat } from './repeat.js';
 import { startUpkeep } from './upkeep-service.js';
@@ -39,6 +41,7 @@ export interface ServiceOptions extends Partial<typeof DEFAULTS> {
   readonly data: string;
   readonly redis?: string;
   readonly orphanMs?: number;
+  readonly feedPollMs?: number;
   readonly budgets?: Partial<Budgets>;
   readonly log: Logger;
 }
@@ -46,6 +49,7 @@ export interface ServiceOptions extends Partial<typeof DEFAULTS> {
 /** The engine wired to its stores and threads. */
 export interface Service {
   readonly cursors: Cursors;
+  readonly feeds: Feeds;
   readonly exports: Exports;
   readonly writes: WriteEnvironment;
   readonly catalog: Catalog;
@@ -70,14 +74,11 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   const blobs = await openBlobStore(data);
   if (isS3(data)) await requireConditionalWrites(blobs);
   const catalog = await Catalog.open(blobs, settings);
+  const onRedisError = onceASecond(({ message }: Error) => log.warn(`Redis: ${message}`));
   const state =
     redis === undefined
       ? new LmdbStateStore(path.join(data, 'state'))
-      : await RedisStateStore.connect(
-          redis,
-          catalog.storeId,
-          onceASecond(({ message }) => log.warn(`Redis: ${message}`)),
-        );
+      : await RedisStateStore.connect(redis, catalog.storeId, onRedisError);
 
   // A quarter of the memory is the main thread's cache. Tasks get up to half, and the rest is the workers' caches.
   const lanes = Math.max(1, threads);
@@ -109,9 +110,12 @@ export async function openService(options: ServiceOptions): Promise<Service> {
 
   const writes = openWrites({ runtime, budgets, segmentRows });
   const upkeep = startUpkeep(writes, state, metrics, settings);
+  const cursors = new Cursors(runtime, state, budgets);
+  const { feeds, stop: stopAnnouncing } = await openFeeds(writes, state, cursors, settings, onRedisError);
 
   return {
-    cursors: new Cursors(runtime, state, budgets),
+    cursors,
+    feeds,
     writes,
     catalog,
     state,
@@ -127,6 +131,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
     async close() {
       await Promise.all([stopCollecting(), stopSweeping(), upkeep.stop()]);
       await queue.close();
+      stopAnnouncing();
       await Promise.all([workers?.stop(), state.close()]);
     },
   };

@@ -99,7 +99,7 @@ export function startUpkeep(
   ];
   if (settings.compacts) {
     // The write's reply goes first.
-    catalog.onCommit = (changes, latest) => void setImmediate(() => compactor.follow(changes, latest));
+    catalog.commitListeners.add((changes, latest) => void setImmediate(() => compactor.follow(changes, latest)));
     stoppers.push(repeat(() => compactor.considerAll(), onCompactionError, { everyMs: settings.collectEveryMs }));
   }
   return {

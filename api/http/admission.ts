@@ -17,6 +17,9 @@ const SMALL_BYTES = MB;
 const LARGE_SHARE = 0.75;
 /** A large reply of which the client reads nothing for this long is given up. */
 const STALL_MS = 300_000;
+/** A feed's reader mostly waits. It takes none of the budget for a page of this size, and readers are counted instead. */
+export const FEED_PAGE_BYTES = 4096;
+const BUDGET_PER_FEED_READER = 8192;
 
 export function tooBusy(): DogearError {
   return new DogearError('too_busy', 'the server is too busy for this request; try again');
@@ -25,6 +28,7 @@ export function tooBusy(): DogearError {
 /** Bounds the memory that requests hold, from their arrival until their last byte has gone out. Nothing queues. */
 export class Admission {
   requests = 0;
+  feedReaders = 0;
   heldBytes = 0;
   largeBytes = 0;
   readonly budgetBytes: number;
@@ -66,6 +70,8 @@ export class Ticket {
   private pageBytes = BASE_BYTES;
   private heavyAt = performance.now() + LIGHT_MS;
   private isReleased = false;
+  private readsFeed = false;
+  private watchesStalls = false;
 
   constructor(
     private readonly admission: Admission,
@@ -80,6 +86,22 @@ export class Ticket {
     return this.admission.lifecycle.phase === 'draining';
   }
 
+  get isRoomScarce(): boolean {
+    return this.admission.heldBytes > this.admission.budgetBytes / 2;
+  }
+
+  /** Gives up all that it holds, before each page of a feed. */
+  follow(): void {
+    const { admission } = this;
+    this.resize(0);
+    this.pageBytes = FEED_PAGE_BYTES;
+    if (this.readsFeed || this.isReleased) return;
+    if (admission.feedReaders >= admission.budgetBytes / BUDGET_PER_FEED_READER) throw tooBusy();
+    admission.feedReaders++;
+    this.readsFeed = true;
+    this.watchStalls();
+  }
+
   /** Asked between steps of work. */
   isCrowdedOut(): boolean {
     if (performance.now() >= this.heavyAt) {
@@ -89,11 +111,11 @@ export class Ticket {
     return this.wasCrowdedOut;
   }
 
-  /** Accounts for a page buffer that has grown. Once a reply has begun, it cannot be refused. */
+  /** Accounts for a page buffer that has grown. Once a reply has begun it cannot be refused, and a feed's is cut short. */
   holdPage(bytes: number): void {
     const more = bytes - this.pageBytes;
     if (more <= 0) return;
-    if (this.response.headersSent) this.resize(this.bytes + more);
+    if (this.response.headersSent || this.readsFeed) this.resize(this.bytes + more);
     else if (!this.tryToHold(more)) throw tooBusy();
     this.pageBytes = bytes;
   }
@@ -114,14 +136,21 @@ export class Ticket {
     if (this.isReleased) return;
     this.resize(0);
     this.admission.requests--;
+    if (this.readsFeed) this.admission.feedReaders--;
     this.isReleased = true;
+  }
+
+  private watchStalls(): void {
+    const { response } = this;
+    if (this.watchesStalls) return;
+    this.watchesStalls = true;
+    response.setTimeout(STALL_MS, () => response.writableLength > 0 && response.socket?.resetAndDestroy());
   }
 
   private resize(bytes: number): void {
     if (this.isReleased) return;
-    const { admission, response } = this;
-    if (this.bytes <= SMALL_BYTES && bytes > SMALL_BYTES)
-      response.setTimeout(STALL_MS, () => response.writableLength > 0 && response.socket?.resetAndDestroy());
+    const { admission } = this;
+    if (bytes > SMALL_BYTES) this.watchStalls();
     admission.heldBytes += bytes - this.bytes;
     admission.largeBytes += largePart(bytes) - largePart(this.bytes);
     this.bytes = bytes;

@@ -36,7 +36,8 @@ export async function sendFile(
   const begin = () => {
     if (response.headersSent) return;
     response.writeHead(range ? 206 : 200, {
-      'Content-Type': definition.compression === 'gzip' ? 'application/gzip' : FILE_FORMATS[definition.format].mediaType,
+      'Content-Type':
+        definition.compression === 'gzip' ? 'application/gzip' : FILE_FORMATS[definition.format].mediaType,
       'Content-Length': last + 1 - start,
       'Content-Disposition': `attachment; filename="${name.replace('/data.', '.')}"`,
       'Accept-Ranges': 'bytes',

@@ -34,7 +34,10 @@ function describeDefinition({ id, snapshot, format, compression, split, columns 
 }
 
 function totalsOf(parts: readonly Part[]) {
-  return { rows: parts.reduce((sum, { rows }) => sum + rows, 0), bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0) };
+  return {
+    rows: parts.reduce((sum, { rows }) => sum + rows, 0),
+    bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0),
+  };
 }
 
 function describePart({ rows, bytes, sha256 }: Part) {
@@ -81,7 +84,12 @@ export function addExportRoutes(router: IRouter, { exports }: Service): void {
   router
     .route('/v1/exports')
     .post(readBody, async (request, response) => {
-      const { params, partition_by: column, partitions_of: table, ...rest } = validated(requestSchema, fieldsOf(request));
+      const {
+        params,
+        partition_by: column,
+        partitions_of: table,
+        ...rest
+      } = validated(requestSchema, fieldsOf(request));
       const wanted = { ...rest, parameters: params, split: splitOf(column, table) };
       response.status(202).json(describeExport(await exports.create(LOCAL_CALLER, wanted, idempotencyKey(request))));
     })
@@ -108,7 +116,10 @@ export function addExportRoutes(router: IRouter, { exports }: Service): void {
   router.get('/v1/exports/:id/download', async (request, response) => {
     const { definition, files } = await succeeded(request.params.id);
     if (definition.split)
-      throw new DogearError('bad_request', `the export is split into files, which /v1/exports/${definition.id}/manifest lists`);
+      throw new DogearError(
+        'bad_request',
+        `the export is split into files, which /v1/exports/${definition.id}/manifest lists`,
+      );
     await sendFile(exports, definition, files[0], request, response);
   });
 

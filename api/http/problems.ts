@@ -32,14 +32,28 @@ function asDogearError(error: unknown): DogearError | undefined {
   return status !== undefined && status >= 400 && status < 500 ? new DogearError('bad_request', message) : undefined;
 }
 
-/** Answers with an RFC 9457 problem document, or breaks the connection if the reply has begun. */
+/** The RFC 9457 document. */
+export function problemOf(error: unknown) {
+  const known = asDogearError(error);
+  const status = known ? STATUSES[known.code] : 500;
+  return {
+    type: 'about:blank',
+    title: STATUS_CODES[status],
+    status,
+    code: known?.code ?? INTERNAL_ERROR.code,
+    detail: known?.message ?? INTERNAL_ERROR.detail,
+    ...known?.details,
+  };
+}
+
+/** Answers with a problem document, or breaks the connection if the reply has begun. */
 export function answerProblems(log: Logger): ErrorRequestHandler {
   const report = (err: unknown) => log.error({ err }, 'request failed');
   const reportOutage = onceASecond(report);
   // eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows an error handler by its four parameters
   return (error: unknown, request, response, _next) => {
-    const known = asDogearError(error);
-    const status = known ? STATUSES[known.code] : 500;
+    const problem = problemOf(error);
+    const { status } = problem;
     const clientLeft = request.socket.destroyed;
     if (status >= 500 && !clientLeft) (status === 503 ? reportOutage : report)(error);
     if (clientLeft) return void response.destroy();
@@ -48,16 +62,6 @@ export function answerProblems(log: Logger): ErrorRequestHandler {
     if (status === 429 || status === 503) response.set('Retry-After', '1');
     // Many clients read the answer only after they have sent the whole upload.
     request.resume();
-    response
-      .status(status)
-      .type('application/problem+json')
-      .json({
-        type: 'about:blank',
-        title: STATUS_CODES[status],
-        status,
-        code: known?.code ?? INTERNAL_ERROR.code,
-        detail: known?.message ?? INTERNAL_ERROR.detail,
-        ...known?.details,
-      });
+    response.status(status).type('application/problem+json').json(problem);
   };
 }

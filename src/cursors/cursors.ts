@@ -6,6 +6,7 @@ import type { Deadline } from '../runtime/deadline.js';
 import type { Runtime } from '../runtime/execution.js';
 import type { Parameter } from '../sql/binding.js';
 import type { Hold } from '../storage/log/holds.js';
+import type { Snapshot } from '../storage/snapshot.js';
 import { DogearError, hasCode } from '../types/errors.js';
 import { STORED_MARK } from './collector.js';
 import { describeState, type OperatorState } from './describe-state.js';
@@ -63,7 +64,17 @@ export interface CursorState {
   readonly plan: OperatorState;
 }
 
-interface Cursor {
+/** A cursor that its owner names and can define again, so it is stored only while that saves work. */
+export interface Part {
+  readonly id: string;
+  readonly define: () => Definition;
+  /** What the plan reads in place of the definition's snapshot, which is then not pinned. */
+  readonly tables?: Snapshot;
+  /** The error for a snapshot that is neither pinned nor retained. */
+  readonly expired: () => DogearError;
+}
+
+interface Cursor extends Pick<Part, 'tables'> {
   readonly id: string;
   readonly definition: Definition;
   readonly checkpoint?: Checkpoint;
@@ -127,6 +138,20 @@ export class Cursors {
     });
   }
 
+  async readPart<Consumer extends RowConsumer>(
+    { id, define, tables, expired }: Part,
+    request: PageRequest<Consumer>,
+  ): Promise<Page<Consumer>> {
+    const { catalog } = this.runtime;
+    const { offset = 0, owner } = request;
+    const stored = await this.find(id, offset, owner);
+    if (stored) return this.renewing(id, stored.definition.ttlMs, this.page({ ...stored, tables }, offset, request));
+    const cursor = { id, definition: define(), isStored: false, tables };
+    if (tables) return this.page(cursor, offset, request);
+    if (await catalog.hasExpired(cursor.definition.snapshot)) throw expired();
+    return catalog.hold(cursor.definition.snapshot, (_, hold) => this.page({ ...cursor, hold }, offset, request));
+  }
+
   /** That happens to a cursor that was closed meanwhile, or whose pin was lost with a part of the state store. */
   private async wasCollected(snapshot: number): Promise<boolean> {
     if (!(await this.runtime.catalog.hasExpired(snapshot))) return false;
@@ -165,19 +190,29 @@ export class Cursors {
     const stored = await this.state.read(cursorId, 0, true);
     if (stored?.definition === undefined) return;
     if (decodeDefinition(unseal(cursorId, stored.definition))?.owner !== owner) throw gone();
+    await this.remove(cursorId);
+  }
+
+  async remove(cursorId: string): Promise<void> {
     await this.state.remove(cursorId);
     this.definitions.delete(cursorId);
     await this.runtime.blobs.delete(spillFolder(cursorId));
   }
 
   private async load(id: string, row: number, owner: string): Promise<Cursor> {
+    const cursor = await this.find(id, row, owner);
+    if (!cursor) throw gone();
+    return cursor;
+  }
+
+  private async find(id: string, row: number, owner: string): Promise<Cursor | undefined> {
     let definition = this.definitions.get(id);
     const stored = await this.state.read(id, row, !definition);
     if (stored?.definition !== undefined) {
       definition = decodeDefinition(unseal(id, stored.definition));
       if (definition) this.definitions.set(id, definition, { size: stored.definition.length });
     }
-    if (!stored || definition?.owner !== owner) throw gone();
+    if (!stored || definition?.owner !== owner) return undefined;
     const cursor = { id, definition, isStored: true };
     if (stored.checkpoint === undefined) return cursor;
     const checkpoint = decodeCheckpoint(unseal(id, stored.checkpoint));
@@ -234,7 +269,7 @@ export class Cursors {
   ) {
     const { definition } = cursor;
     const { limit, deadline } = request;
-    const snapshot = await this.runtime.catalog.at(definition.snapshot);
+    const snapshot = cursor.tables ?? (await this.runtime.catalog.at(definition.snapshot));
     let { checkpoint } = cursor;
     for (let row = offset, attempt = 0; ; attempt++) {
       const reader = this.readerFor(cursor, { definition, snapshot, spills, checkpoint, row, wantedRows: limit + 1 });
@@ -259,17 +294,18 @@ export class Cursors {
   }
 
   /** A checkpoint is stored only once its spills can be read. */
-  private async store({ id, definition, hold }: Cursor, spills: Spills, checkpoints: Checkpoint[]): Promise<void> {
+  private async store(cursor: Cursor, spills: Spills, checkpoints: Checkpoint[]): Promise<void> {
+    const { id, definition, hold, isStored } = cursor;
     if (checkpoints.length > 0) await spills.flush();
     const stored = checkpoints.map((checkpoint) => ({
       row: checkpoint.operators[0],
       step: checkpoint.step,
       text: seal(id, encodeCheckpoint(checkpoint)),
     }));
-    if (hold) {
-      const { ttlMs, snapshot } = definition;
-      await this.state.create(id, seal(id, encodeDefinition(definition)), ttlMs, stored.shift(), snapshot);
-      await this.runtime.catalog.confirmPin(hold, () => this.state.remove(id));
+    if (!isStored) {
+      const text = seal(id, encodeDefinition(definition));
+      await this.state.create(id, text, definition.ttlMs, stored.shift(), hold?.snapshot);
+      if (hold) await this.runtime.catalog.confirmPin(hold, () => this.state.remove(id));
     }
     for (const checkpoint of stored) if (!(await this.state.save(id, checkpoint))) throw gone();
   }

@@ -59,11 +59,11 @@ function decoded<T>(what: string, text: string | undefined, parse: (text: string
 }
 
 /** A definition is plain JSON already, and can be far too large for superjson's speed. */
-export function encodeDefinition(definition: Definition): string {
+export function encodeDefinition(definition: object): string {
   return JSON.stringify({ format: CURSOR_FORMAT, ...definition });
 }
 
-export function decodeDefinition(text: string | undefined): Definition | undefined {
+export function decodeDefinition<Kind = Definition>(text: string | undefined): Kind | undefined {
   return decoded('the cursor', text, JSON.parse);
 }
 

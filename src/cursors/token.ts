@@ -13,7 +13,7 @@ export interface Position {
 
 // version (1 byte), cursor id (16), row (6), step (3), CRC-32 (4): 40 characters of base64url
 const VERSION = 1;
-const CHECKED_BYTES = 26;
+const BYTES = 30;
 
 /** Asking the system for random bytes costs far more than the bytes do. */
 let unused = Buffer.alloc(0);
@@ -25,23 +25,33 @@ export function newCursorId(): string {
   return id;
 }
 
-export function encodeToken({ cursorId, row, step }: Position): string {
-  const bytes = Buffer.allocUnsafe(CHECKED_BYTES + 4);
+/** Fills in the first byte and the last four. */
+export function sealToken(bytes: Buffer): string {
   bytes[0] = VERSION;
-  bytes.write(cursorId, 1, 'hex');
-  bytes.writeUIntBE(row, 17, 6);
-  bytes.writeUIntBE(step % 2 ** 24, 23, 3);
-  bytes.writeUInt32BE(crc32(bytes.subarray(0, CHECKED_BYTES)), CHECKED_BYTES);
+  bytes.writeUInt32BE(crc32(bytes.subarray(0, -4)), bytes.length - 4);
   return bytes.toString('base64url');
 }
 
+export function encodeToken({ cursorId, row, step }: Position): string {
+  const bytes = Buffer.allocUnsafe(BYTES);
+  bytes.write(cursorId, 1, 'hex');
+  bytes.writeUIntBE(row, 17, 6);
+  bytes.writeUIntBE(step % 2 ** 24, 23, 3);
+  return sealToken(bytes);
+}
+
 /** Every version of a token starts with its number and ends with its checksum. */
-export function decodeToken(token: string): Position {
+export function unsealToken(token: string, length: number): Buffer {
   const bytes = Buffer.from(token, 'base64url');
   const intact = /^[\w-]{8,64}$/.test(token) && bytes.readUInt32BE(bytes.length - 4) === crc32(bytes.subarray(0, -4));
   if (intact) checkVersion('the token', bytes[0], VERSION);
-  if (!intact || token.length !== 40) {
+  if (!intact || token.length !== (length * 4) / 3) {
     throw new DogearError('bad_token', 'the cursor token is damaged', { hint: 'Send next_cursor exactly as it came.' });
   }
+  return bytes;
+}
+
+export function decodeToken(token: string): Position {
+  const bytes = unsealToken(token, BYTES);
   return { cursorId: bytes.toString('hex', 1, 17), row: bytes.readUIntBE(17, 6), step: bytes.readUIntBE(23, 3) };
 }

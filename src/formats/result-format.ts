@@ -53,6 +53,19 @@ function csvHeader(names: readonly string[], syntax: RowSyntax): string {
   return header;
 }
 
+/** Of a row in JSON that is followed by `end`. */
+export function jsonPunctuation(
+  columns: readonly ResultColumn[],
+  shape: FormatOptions['shape'],
+  end: string,
+): string[] {
+  const [open, close] = shape === 'objects' ? '{}' : '[]';
+  const before = columns.map(
+    ({ name }, at) => (at > 0 ? ',' : open) + (shape === 'objects' ? `${JSON.stringify(name)}:` : ''),
+  );
+  return [...before, (columns.length > 0 ? '' : open) + close + end];
+}
+
 function createFormat(columns: readonly ResultColumn[], { format, shape, bigints }: FormatOptions): ResultFormat {
   const names = columns.map(({ name }) => name);
   const types = columns.map(({ type }) => type);
@@ -60,11 +73,7 @@ function createFormat(columns: readonly ResultColumn[], { format, shape, bigints
     const syntax = csvSyntax(format, columns.length);
     return { opening: csvHeader(names, syntax), rows: new RowEncoder(types, syntax) };
   }
-  const [open, close] = shape === 'objects' ? '{}' : '[]';
-  const before = names.map(
-    (name, at) => (at > 0 ? ',' : open) + (shape === 'objects' ? `${JSON.stringify(name)}:` : ''),
-  );
-  const punctuation = [...before, (names.length > 0 ? '' : open) + close + (format === 'json' ? ',' : '\n')];
+  const punctuation = jsonPunctuation(columns, shape, format === 'json' ? ',' : '\n');
   return {
     opening: format === 'json' ? `{"columns":${JSON.stringify(columns, ['name', 'type'])},"data":[` : '',
     rows: new RowEncoder(types, { values: 'json', bigintsAsStrings: bigints === 'string', punctuation }),

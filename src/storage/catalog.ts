@@ -43,7 +43,7 @@ export class Catalog {
   readonly holds = new Set<Hold>();
   readonly index: CommitIndex;
   /** Called after each commit that this process makes. */
-  onCommit?: (changes: readonly Change[], latest: Snapshot) => void;
+  readonly commitListeners = new Set<(changes: readonly Change[], latest: Snapshot) => void>();
   private head: LogState = START_OF_LOG;
   private readonly condemned: CondemnedFiles;
   /** The snapshots just before the head. They do not crowd out the `wanted` ones, which cursors are reading. */
@@ -178,7 +178,7 @@ export class Catalog {
   async commit(base: Snapshot, changes: readonly Change[], receipts: readonly Receipt[] = []): Promise<boolean> {
     await this.condemned.check(changes, this.collection);
     const isMade = await this.append(base, { changes, receipts: receipts.length > 0 ? receipts : undefined });
-    if (isMade) this.onCommit?.(changes, this.head.snapshot);
+    if (isMade) for (const listener of this.commitListeners) listener(changes, this.head.snapshot);
     return isMade;
   }
 

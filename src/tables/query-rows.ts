@@ -15,7 +15,7 @@ function isValuesList(plan: Logical): boolean {
 
 /** The rows of a query on the draft's snapshot, as that is when the first is asked for. */
 export async function* queryRows(
-  environment: WriteEnvironment,
+  environment: Pick<WriteEnvironment, 'runtime' | 'budgets' | 'mustStop'>,
   draft: Pick<Draft, 'snapshot'>,
   query: Query,
   rules?: readonly Rule[],

@@ -25,13 +25,19 @@ function firstEntryFor(name: string): number {
   return Math.floor(createHash('sha1').update(name).digest().readUIntBE(0, 5) / 4) * PLACES;
 }
 
+/** The name under which the commits that change or drop a table are found. */
+export function tableEntry(name: string): string {
+  return `tables/${name}`;
+}
+
 function namesIn({ receipts = [], changes }: Commit): string[] {
-  return [...receipts.map(({ key }) => key), ...filesAddedBy(changes)];
+  const tables = new Set(changes.flatMap((change) => ('name' in change ? tableEntry(change.name) : [])));
+  return [...receipts.map(({ key }) => key), ...filesAddedBy(changes), ...tables];
 }
 
 /**
- * Finds the retained commits that name an idempotency key or a file, at eight bytes of memory for each name. Its blocks
- * follow from the log alone, so any process writes one that is missing or damaged.
+ * Finds the retained commits that name an idempotency key, a file or a table, at eight bytes of memory for each name.
+ * Its blocks follow from the log alone, so any process writes one that is missing or damaged.
  */
 export class CommitIndex {
   /** Sorted entries, by the block's end and size. */
@@ -55,6 +61,21 @@ export class CommitIndex {
       end -= BLOCK_SIZES[level];
     }
     return found.filter((number) => number > this.log.horizon);
+  }
+
+  /**
+   * The next few commits that may have the name, ascending, by the largest block that ends by `last`. If that block has too
+   * few, its last commit follows them, so that a search can go on from there.
+   */
+  async following(name: string, after: number, last: number, count: number): Promise<number[]> {
+    const ends = BLOCK_SIZES.map((size) => Math.ceil((after + 1) / size) * size);
+    const level = ends.findIndex((end) => end <= last);
+    const [end, least] = [ends[level], firstEntryFor(name)];
+    const entries = await this.block(end, level);
+    const found = new Set<number>();
+    let at = countLeading(entries.length, (other) => entries[other] < least + end - after) - 1;
+    for (; entries[at] >= least && found.size < count; at--) found.add(end - (entries[at] - least));
+    return [...(found.size < count ? found.add(end) : found)];
   }
 
   /** Stores the blocks that end with this commit, so that no later request has to build them. */
