@@ -89,8 +89,8 @@ async function compare(redis: string, many: number, hasKeys: boolean): Promise<v
     await inTurns(stores, Math.min(WARMING, many), (store) => store.open().then(() => store.rehearse()));
     console.log(`\nAfter ${FEW} and after ${figure(many)} commits${hasKeys ? ' with idempotency keys' : ''}, ms`);
     print('Starting a process', starts.map(median));
-    print('Opening a cursor', await inTurns(stores, OPENINGS, (store) => store.open()));
-    print('A one-row commit', await inTurns(stores, COMMITS, (store) => store.commit()));
+    print('Opening a cursor', await inTurns(stores, Math.min(OPENINGS, many), (store) => store.open()));
+    print('A one-row commit', await inTurns(stores, Math.min(COMMITS, many), (store) => store.commit()));
     for (const store of stores) await store.check();
   } finally {
     for (const store of stores) {
