@@ -89,13 +89,17 @@ async function writer(world, actor, random) {
 async function opener(world, actor, random, isOver) {
   const { catalog } = await world.open(actor);
   const call = (action) => world.stage.call(actor, action);
+  const dawdle = async () => {
+    for (let waits = random.between(0, 100); waits > 0; waits--) await call(() => undefined);
+  };
   const page = async (pin) => {
     await catalog.hold(undefined, async (snapshot, hold) => {
+      if (random.oneIn(2)) await dawdle();
       await call(() => world.pins.add(Object.assign(pin, { snapshot: snapshot.number })));
       await catalog.confirmPin(hold, () => Promise.resolve());
       pin.isConfirmed = true;
     });
-    for (let waits = random.between(0, 60); waits > 0; waits--) await call(() => undefined);
+    await dawdle();
     const other = await world.open(actor);
     expect(filesIn(await other.catalog.at(pin.snapshot))).toEqual(filesIn(world.snapshots[pin.snapshot]));
   };
