@@ -1,16 +1,15 @@
 import type { FileRows, Piece, Surveyed } from '../../formats/incoming-file.js';
 import { type Scratch, scratchFor } from '../../formats/scratch-blob.js';
-import { RowBuffer } from '../../operators/sinks/sink.js';
 import type { ThreadResources } from '../../runtime/task.js';
 import type { Answer } from '../../runtime/threads.js';
 import type { BlobStore } from '../../storage/blob-store.js';
 import { filesOf, type Segment } from '../../storage/table.js';
 import { hasCode } from '../../types/errors.js';
-import { type Batch, sliceBatch } from '../../vector/batch.js';
+import type { Batch } from '../../vector/batch.js';
 import { encodeBatch } from '../../vector/batch-codec.js';
 import { columnOf } from '../../vector/column.js';
-import { SEGMENT_BYTES } from '../environment.js';
 import { PIECE_READERS, READER_JOBS } from '../file-readers.js';
+import { segmentSized } from '../segment-sized.js';
 import { writeRows } from '../write-rows.js';
 import { arranged, checkedBatch, fileTypes, type Layout } from './layout.js';
 
@@ -44,21 +43,11 @@ export async function removeSegments(blobs: BlobStore, segments: readonly Segmen
 }
 
 /** The rows in batches of a segment's size. */
-async function* joined(all: AsyncIterable<FileRows> | Iterable<FileRows>, layout: Layout, segmentRows: number) {
-  const buffer = new RowBuffer(SEGMENT_BYTES, (rows) => rows);
-  let buffered = 0;
-  for await (const rows of all) {
-    const batch = checkedBatch(layout, rows);
-    for (let start = 0; start < batch.length;) {
-      const taken = buffer.add(sliceBatch(batch, start, start + segmentRows - buffered));
-      start += taken;
-      buffered += taken;
-      if (buffered < segmentRows && !buffer.isFull) continue;
-      buffered = 0;
-      yield buffer.finish();
-    }
+function joined(all: AsyncIterable<FileRows> | Iterable<FileRows>, layout: Layout, segmentRows: number) {
+  async function* checked() {
+    for await (const rows of all) yield checkedBatch(layout, rows);
   }
-  if (buffered > 0) yield buffer.finish();
+  return segmentSized(checked(), segmentRows);
 }
 
 /** Writes all or nothing. */

@@ -1,13 +1,13 @@
-import { RowBuffer } from '../../operators/sinks/sink.js';
 import { reference } from '../../plan/attribute.js';
 import { scanOf } from '../../sql/from/bind-relation.js';
 import { sortedBy } from '../../sql/select/ordering.js';
 import { requireTable } from '../../storage/snapshot.js';
 import { definitionOf, type Segment, type Table } from '../../storage/table.js';
-import { type Batch, sliceBatch } from '../../vector/batch.js';
+import type { Batch } from '../../vector/batch.js';
 import { Draft } from '../draft.js';
-import { SEGMENT_BYTES, type WriteEnvironment } from '../environment.js';
+import type { WriteEnvironment } from '../environment.js';
 import { queryRows } from '../query-rows.js';
+import { segmentSized } from '../segment-sized.js';
 import { writeRowsOnThread } from '../write-rows-task.js';
 
 /** The segments of each partition, in their order. */
@@ -32,23 +32,6 @@ export function rowsOf(environment: WriteEnvironment, draft: Draft, table: Table
   const keys = indexes.find((index) => index.id === clusteredBy)?.keys ?? [];
   const order = keys.map(({ column, ...direction }) => ({ ...direction, expression: reference(scan.columns[column]) }));
   return queryRows(environment, view, { ...scan, plan: sortedBy(scan.plan, order) });
-}
-
-/** Gathers batches into ones that each fill a segment. */
-async function* segmentSized(batches: AsyncIterable<Batch>, segmentRows: number): AsyncGenerator<Batch> {
-  const buffer = new RowBuffer(SEGMENT_BYTES, (rows) => rows);
-  let buffered = 0;
-  for await (const rows of batches) {
-    for (let start = 0; start < rows.length;) {
-      const taken = buffer.add(sliceBatch(rows, start, start + segmentRows - buffered));
-      start += taken;
-      buffered += taken;
-      if (buffered < segmentRows && !buffer.isFull) continue;
-      buffered = 0;
-      yield buffer.finish();
-    }
-  }
-  if (buffered > 0) yield buffer.finish();
 }
 
 /**
