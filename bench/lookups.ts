@@ -32,8 +32,11 @@ interface Contender {
   readonly pathOf: (lookup: Lookup, value: number) => string;
 }
 
-/** A tenant's page leaves a cursor in Redis for the next one. Its short life keeps Redis small. */
-const DOGEAR_PATHS = { key: dogearPath(BY_KEY, PAGE_ROWS), tenant: `${dogearPath(BY_TENANT, PAGE_ROWS)}&ttl_s=10` };
+/** A tenant's page leaves a cursor in Redis for the next one, unless the SQL has the peers' LIMIT. */
+function dogear(name: string, servers: readonly Running[], tenantSql: string): Contender {
+  const paths = { key: dogearPath(BY_KEY, PAGE_ROWS), tenant: dogearPath(tenantSql, PAGE_ROWS) };
+  return { name, servers, pathOf: (lookup, value) => `${paths[lookup]}&params=[${value}]` };
+}
 
 function ask({ servers, pathOf }: Contender, lookup: Lookup, value: number, turn: number): Promise<Buffer[]> {
   return get(servers[turn % servers.length].url, pathOf(lookup, value));
@@ -94,11 +97,12 @@ export async function measureLookups(orders = ORDERS): Promise<void> {
       return { name, servers: await two(start), pathOf: (lookup, value) => `/${lookup}/${value}` };
     };
     const contenders: Contender[] = [
-      { name: 'Dogear', servers, pathOf: (lookup, value) => `${DOGEAR_PATHS[lookup]}&params=[${value}]` },
+      dogear('Dogear', servers, BY_TENANT),
       await peer('PostgreSQL, JSON in Node', 'node'),
       await peer('PostgreSQL, json_agg', 'postgres'),
     ];
     await compare(`One of ${figure(orders)} rows by its primary key`, contenders, 'key', orders);
+    contenders.push(dogear('Dogear, with LIMIT and so no cursor', servers, `${BY_TENANT} LIMIT ${PAGE_ROWS}`));
     await compare(`The latest ${PAGE_ROWS} rows of one of ${figure(TENANTS)} tenants`, contenders, 'tenant', TENANTS);
   } finally {
     await closeConnections();

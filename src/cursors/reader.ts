@@ -31,6 +31,9 @@ export type Reading = Readonly<
   Pick<Reader, 'row' | 'total' | 'progress' | 'count' | 'read' | 'worthSaving' | 'restart' | 'close'>
 >;
 
+/** An index scan passes its first so many rows again in less time than a checkpoint takes to store. */
+const QUICKLY_MERGED_ROWS = 100;
+
 /** One request's work on a cursor: from a checkpoint, forward to a row, and on from there. */
 export class Reader {
   total: number | undefined;
@@ -103,10 +106,9 @@ export class Reader {
   worthSaving(hasMore: boolean): Checkpoint[] {
     const { execution, prepared } = this;
     const worked = execution.workingSteps > this.preparingSteps || (this.counter && !prepared);
-    return [
-      ...(prepared ? [prepared] : []),
-      ...(hasMore && (worked || !execution.root.operator.seeks) ? [this.checkpoint()] : []),
-    ];
+    const { operator } = execution.root;
+    const isQuick = operator.seeks || (operator.node.kind === 'IndexScan' && this.row <= QUICKLY_MERGED_ROWS);
+    return [...(prepared ? [prepared] : []), ...(hasMore && (worked || !isQuick) ? [this.checkpoint()] : [])];
   }
 
   /** An estimate from 0 to 1. */
