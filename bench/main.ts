@@ -5,6 +5,7 @@ import { positiveNumber } from '../conformance/options.js';
 import { DEFAULT_CACHE } from '../conformance/read/tpc.js';
 import { obtainPrograms } from '../test/support/programs.js';
 import { measureCommits } from './commits.js';
+import { measureFeeds } from './feeds.js';
 import { measureLoad } from './load.js';
 import { measureLoadFormats } from './load-formats.js';
 import { measureLookups } from './lookups.js';
@@ -15,7 +16,18 @@ import { PEERS } from './tpch/peers.js';
 import { measureViews } from './views.js';
 import { measureWrites } from './writes.js';
 
-const PARTS = [...SHOP_PARTS, 'load', 'formats', 'lookups', 'writes', 'partitions', 'commits', 'views', 'tpch'];
+const PARTS = [
+  ...SHOP_PARTS,
+  'load',
+  'formats',
+  'lookups',
+  'writes',
+  'partitions',
+  'commits',
+  'views',
+  'feeds',
+  'tpch',
+];
 const PEER_NAMES = Object.keys(PEERS);
 
 const command = new Command('npm run bench --')
@@ -46,4 +58,5 @@ if (parts.includes('writes')) await measureWrites();
 if (parts.includes('partitions')) await measurePartitions();
 if (parts.includes('commits')) await measureCommits(command.opts<{ commits: number }>().commits);
 if (parts.includes('views')) await measureViews();
+if (parts.includes('feeds')) await measureFeeds();
 if (parts.includes('tpch')) await measureTpch(command.opts<TpchOptions>());

@@ -1,14 +1,16 @@
-import type { Response } from 'express';
+import type { ErrorRequestHandler, Request, Response } from 'express';
+import type { Logger } from 'pino';
 import type { FeedPage, FeedReader } from '../../src/feeds/feed-reader.js';
-import type { FeedPosition } from '../../src/feeds/position.js';
+import { type FeedPosition, isFeedToken } from '../../src/feeds/position.js';
 import { hasCode } from '../../src/types/errors.js';
 import type { Batch } from '../../src/vector/batch.js';
 import { Ticket } from './admission.js';
 import { FeedBody } from './feed-body.js';
-import type { PageOptions } from './page-options.js';
+import { MEDIA_TYPES, type PageOptions } from './page-options.js';
+import { problemOf } from './problems.js';
 import { writeOut } from './write-out.js';
 
-export const EVENT_STREAM = 'text/event-stream';
+const EVENT_STREAM = 'text/event-stream';
 
 const HEARTBEAT = ': heartbeat\n\n';
 const HEARTBEAT_MS = 15_000;
@@ -16,12 +18,16 @@ const HEARTBEAT_MS = 15_000;
 const WRITE_BYTES = 256 * 1024;
 const RECONNECT_MS = 500;
 
+export function wantsEvents(request: Request): boolean {
+  return request.accepts(MEDIA_TYPES.json, EVENT_STREAM) === EVENT_STREAM;
+}
+
 /** JSON text has no line break, so nothing in it can end the event. */
-export function event(name: string, data: unknown, id?: string): string {
+function event(name: string, data: unknown, id?: string): string {
   return `event: ${name}\n${id === undefined ? '' : `id: ${id}\n`}data: ${JSON.stringify(data)}\n\n`;
 }
 
-export function beginEvents(response: Response): void {
+function beginEvents(response: Response): void {
   response.writeHead(200, {
     'Content-Type': `${EVENT_STREAM}; charset=utf-8`,
     'Cache-Control': 'no-store',
@@ -82,4 +88,17 @@ export async function streamEvents(reader: FeedReader, response: Response, optio
     });
   }
   response.end();
+}
+
+/** An EventSource gives up at any status but 200, so a failure that may pass is an event even if it comes first. */
+export function answerByEvent(log: Logger): ErrorRequestHandler<{ token?: string }> {
+  return (error: unknown, request, response, next) => {
+    const { token } = request.params;
+    const problem = problemOf(error);
+    const isEvent = response.headersSent || problem.status === 429 || problem.status === 503;
+    if (!isEvent || !wantsEvents(request) || (token !== undefined && !isFeedToken(token))) return next(error);
+    if (problem.status === 500) log.error({ err: error }, 'request failed');
+    if (!response.headersSent) beginEvents(response);
+    response.end(event('error', problem));
+  };
 }

@@ -6,12 +6,11 @@ import { DogearError, quoted } from '../../src/types/errors.js';
 import type { Service } from '../service.js';
 import { Ticket } from './admission.js';
 import { FeedBody } from './feed-body.js';
-import { beginEvents, event, EVENT_STREAM, streamEvents } from './feed-events.js';
+import { streamEvents, wantsEvents } from './feed-events.js';
 import { fieldsOf, validated, wholeNumber } from './input.js';
 import { cursorUrl } from './links.js';
 import { LOCAL_CALLER } from './loopback.js';
 import { MEDIA_TYPES, type PageOptions, pageOptions } from './page-options.js';
-import { problemOf } from './problems.js';
 
 type FeedRoute = Request<{ name?: string; token?: string }>;
 
@@ -76,7 +75,7 @@ async function sendPage(reader: FeedReader, response: Response, options: PageOpt
 }
 
 /** Answers a request that opens or continues a change feed. */
-export function feedHandler({ feeds, log }: Service, publicUrl?: URL) {
+export function feedHandler({ feeds }: Service, publicUrl?: URL) {
   async function begin(request: FeedRoute, response: Response) {
     Ticket.of(response).follow();
     const [options, where] = [feedOptions(request), whereOf(request)];
@@ -89,20 +88,8 @@ export function feedHandler({ feeds, log }: Service, publicUrl?: URL) {
     return { options, reader };
   }
 
-  /** An EventSource gives up at any status but 200, so what may pass is an event even if it comes first. */
-  function endWithError(response: Response, error: unknown): void {
-    const problem = problemOf(error);
-    if (!response.headersSent && problem.status !== 429 && problem.status !== 503) throw error;
-    if (problem.status === 500 && !response.destroyed) log.error({ err: error }, 'request failed');
-    if (!response.headersSent) beginEvents(response);
-    response.end(event('error', problem));
-  }
-
   return async (request: FeedRoute, response: Response): Promise<void> => {
-    const wantsEvents = request.accepts(MEDIA_TYPES.json, EVENT_STREAM) === EVENT_STREAM;
-    const answering = begin(request, response).then(({ reader, options }) =>
-      reader.renewing((wantsEvents ? streamEvents : sendPage)(reader, response, options, publicUrl)),
-    );
-    await (wantsEvents ? answering.catch((error: unknown) => endWithError(response, error)) : answering);
+    const { reader, options } = await begin(request, response);
+    await reader.renewing((wantsEvents(request) ? streamEvents : sendPage)(reader, response, options, publicUrl));
   };
 }

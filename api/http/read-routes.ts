@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { isFeedToken } from '../../src/feeds/position.js';
 import { DogearError } from '../../src/types/errors.js';
 import type { Service } from '../service.js';
+import { answerByEvent } from './feed-events.js';
 import { feedHandler } from './feed-handler.js';
 import { fieldsOf, readBody, statementSchema, text, validated } from './input.js';
 import { LOCAL_CALLER } from './loopback.js';
@@ -54,6 +55,7 @@ export function addReadRoutes(router: IRouter, service: Service, publicUrl?: URL
   });
 
   router.get('/v1/tables/:name/changes', follow);
+  router.use(['/v1/tables/:name/changes', '/v1/cursors/:token'], answerByEvent(service.log));
 
   router.get('/v1/tables/:name/rows', async (request, response) => {
     const { name } = request.params;

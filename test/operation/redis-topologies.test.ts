@@ -90,6 +90,20 @@ describe.skipIf(!hasProgram('redis-server') || !hasProgram('openssl'))('with TLS
     await eventually(async () => expect(await status()).toMatchObject({ status: 'succeeded', rows: 1000 }));
   }
 
+  /** Asks every node, since a subscription may be on any. */
+  async function expectAnnouncements(dogear, nodes) {
+    const [listener, ...admins] = [nodes[0], ...nodes].map(({ admin }) => admin.duplicate());
+    cleanUps.push(() => [listener, ...admins].forEach((redis) => redis.disconnect()));
+    const channels = () => Promise.all(admins.map((admin) => admin.pubsub('CHANNELS', 'dogear:*:commits')));
+    await eventually(async () => expect((await channels()).flat()).toHaveLength(1));
+    const heard = [];
+    await listener.on('message', (_, text) => heard.push(Number(text))).subscribe((await channels()).flat()[0]);
+    await eventually(async () => {
+      await dogear.write('INSERT INTO nums VALUES (-1, 0)').expect(200);
+      expect(heard).not.toEqual([]);
+    });
+  }
+
   test('a standalone server is used only with the right password and a trusted certificate', async () => {
     const { host } = await startNode();
     const connect = (password, overrides) => connectRedis(`rediss://:${password}@${host}`, () => undefined, overrides);
@@ -118,6 +132,7 @@ describe.skipIf(!hasProgram('redis-server') || !hasProgram('openssl'))('with TLS
     const { body } = await eventually(() => dogear.fetch(token, { limit: 1 }).expect(200));
     expect(body.data).toEqual([{ id: 998 }]);
     await expectExport(dogear);
+    await expectAnnouncements(dogear, [replica]);
     expect(dogear.output()).not.toMatch(/p(@|%40)ss/);
   });
 
@@ -139,5 +154,6 @@ describe.skipIf(!hasProgram('redis-server') || !hasProgram('openssl'))('with TLS
     expect(results).toEqual(Array(30).fill([[999], [998], [997]]));
     for (const { admin } of nodes) expect(await admin.keys('*:rows')).not.toEqual([]);
     await expectExport(dogear);
+    await expectAnnouncements(dogear, nodes);
   });
 });
