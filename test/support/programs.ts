@@ -2,13 +2,14 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 
-/** The server programs that tests and benchmarks start, with the packages that provide them. */
+/** The programs that tests and benchmarks start, with the packages that provide them. */
 const PACKAGES = {
   'redis-server': { conda: 'redis-server', apt: 'redis-server' },
   postgres: { conda: 'postgresql', apt: 'postgresql' },
   nginx: { conda: 'nginx', apt: 'nginx-light' },
   minio: { conda: 'minio-server', apt: undefined },
   openssl: { conda: 'openssl', apt: 'openssl' },
+  curl: { conda: 'curl', apt: 'curl' },
 };
 
 export type Program = keyof typeof PACKAGES;
