@@ -20,6 +20,7 @@ const STALL_MS = 300_000;
 /** A feed's reader mostly waits. It takes none of the budget for a page of this size, and readers are counted instead. */
 export const FEED_PAGE_BYTES = 4096;
 const BUDGET_PER_FEED_READER = 8192;
+const DRAIN_CHECK_MS = 100;
 
 export function tooBusy(): DogearError {
   return new DogearError('too_busy', 'the server is too busy for this request; try again');
@@ -28,10 +29,11 @@ export function tooBusy(): DogearError {
 /** Bounds the memory that requests hold, from their arrival until their last byte has gone out. Nothing queues. */
 export class Admission {
   requests = 0;
-  feedReaders = 0;
   heldBytes = 0;
   largeBytes = 0;
   readonly budgetBytes: number;
+  readonly feedReaders = new Set<Ticket>();
+  private drainCheck: NodeJS.Timeout | undefined;
 
   /** `memoryBytes` is what the process has for caches and queries. */
   constructor(
@@ -58,6 +60,17 @@ export class Admission {
     response.locals.ticket = ticket;
     next();
   };
+
+  /** Readers that wait take no steps between which to notice a drain, so one timer does that for all. */
+  admitFeedReader(ticket: Ticket): void {
+    const { feedReaders } = this;
+    if (feedReaders.size >= this.budgetBytes / BUDGET_PER_FEED_READER) throw tooBusy();
+    feedReaders.add(ticket);
+    this.drainCheck ??= setInterval(() => {
+      if (this.lifecycle.phase === 'draining') for (const reader of feedReaders) reader.onOver?.();
+      if (feedReaders.size === 0) this.drainCheck = void clearInterval(this.drainCheck);
+    }, DRAIN_CHECK_MS).unref();
+  }
 }
 
 const largePart = (bytes: number) => (bytes > SMALL_BYTES ? bytes : 0);
@@ -66,6 +79,7 @@ const largePart = (bytes: number) => (bytes > SMALL_BYTES ? bytes : 0);
 export class Ticket {
   /** Whether the request turned heavy when there was no room for that. */
   wasCrowdedOut = false;
+  onOver: (() => void) | undefined;
   private bytes = 0;
   private pageBytes = BASE_BYTES;
   private heavyAt = performance.now() + LIGHT_MS;
@@ -92,14 +106,18 @@ export class Ticket {
 
   /** Gives up all that it holds, before each page of a feed. */
   follow(): void {
-    const { admission } = this;
     this.resize(0);
     this.pageBytes = FEED_PAGE_BYTES;
     if (this.readsFeed || this.isReleased) return;
-    if (admission.feedReaders >= admission.budgetBytes / BUDGET_PER_FEED_READER) throw tooBusy();
-    admission.feedReaders++;
+    this.admission.admitFeedReader(this);
     this.readsFeed = true;
     this.watchStalls();
+  }
+
+  /** For a feed: calls `stop` once the client has left or the process drains. */
+  whenOver(stop: () => void): void {
+    this.onOver = stop;
+    if (this.isReleased) stop();
   }
 
   /** Asked between steps of work. */
@@ -136,8 +154,9 @@ export class Ticket {
     if (this.isReleased) return;
     this.resize(0);
     this.admission.requests--;
-    if (this.readsFeed) this.admission.feedReaders--;
+    this.admission.feedReaders.delete(this);
     this.isReleased = true;
+    this.onOver?.();
   }
 
   private watchStalls(): void {

@@ -62,17 +62,16 @@ function closingEvent({ items, isUpToDate, snapshot, next }: FeedPage, lastId: s
   return items > 0 ? '' : HEARTBEAT;
 }
 
-/** Ends when the client leaves or the process drains. `wait_ms` can make heartbeats more frequent. */
+/** Ends when the reader is stopped. `wait_ms` can make heartbeats more frequent. */
 export async function streamEvents(reader: FeedReader, response: Response, options: PageOptions): Promise<void> {
   const ticket = Ticket.of(response);
-  const mustStop = () => response.destroyed || ticket.isDraining;
   const heartbeatMs = Math.min(Math.max(options.waitMs, 100), HEARTBEAT_MS);
   let lastId: string | undefined;
   const send = async (waitMs: number) => {
     ticket.follow();
     const opening = response.headersSent ? '' : event('columns', { columns: reader.feed.columns }, reader.token);
     const consumer = new EventsBody(reader, options, ticket);
-    const page = await reader.page({ consumer, limit: options.limit ?? 1000, waitMs, mustStop });
+    const page = await reader.page({ consumer, limit: options.limit ?? 1000, waitMs });
     const bytes = Buffer.from(opening + consumer.events + closingEvent(page, lastId));
     lastId = page.next;
     if (!response.headersSent) beginEvents(response);
@@ -81,12 +80,13 @@ export async function streamEvents(reader: FeedReader, response: Response, optio
   };
   // The first page comes before the status, since only a status stops a client from coming back to a feed that has ended.
   await send(0);
-  while (response.req.method !== 'HEAD' && !mustStop()) {
+  while (response.req.method !== 'HEAD' && !reader.isStopped) {
     await send(heartbeatMs).catch((error: unknown) => {
       if (!hasCode(error, 'too_busy')) throw error;
       response.write(HEARTBEAT);
     });
   }
+  reader.checkOpen();
   response.end();
 }
 

@@ -47,10 +47,8 @@ function checkSameFeed({ feed }: FeedReader, name: string | undefined, where: re
 }
 
 async function sendPage(reader: FeedReader, response: Response, options: PageOptions, publicUrl?: URL) {
-  const ticket = Ticket.of(response);
-  const consumer = new FeedBody(reader, options, ticket);
-  const mustStop = () => response.destroyed || ticket.isDraining;
-  const page = await reader.page({ consumer, limit: options.limit ?? 1000, waitMs: options.waitMs, mustStop });
+  const consumer = new FeedBody(reader, options, Ticket.of(response));
+  const page = await reader.page({ consumer, limit: options.limit ?? 1000, waitMs: options.waitMs });
   const fields = JSON.stringify({
     has_more: true,
     next_cursor: page.next,
@@ -90,6 +88,7 @@ export function feedHandler({ feeds }: Service, publicUrl?: URL) {
 
   return async (request: FeedRoute, response: Response): Promise<void> => {
     const { reader, options } = await begin(request, response);
+    Ticket.of(response).whenOver(() => reader.stop());
     await reader.renewing((wantsEvents(request) ? streamEvents : sendPage)(reader, response, options, publicUrl));
   };
 }

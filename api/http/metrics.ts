@@ -39,7 +39,7 @@ export function observeAdmission(registry: Registry, admission: Admission): void
       },
     });
   gauge('dogear_requests_in_flight', 'Admitted requests whose reply has not ended.', () => admission.requests);
-  gauge('dogear_feed_readers', 'Those of them that read or wait on a change feed.', () => admission.feedReaders);
+  gauge('dogear_feed_readers', 'Those of them that read or wait on a change feed.', () => admission.feedReaders.size);
   gauge('dogear_request_memory_bytes', 'Memory that admitted requests are taken to hold.', () => admission.heldBytes);
   gauge('dogear_request_memory_limit_bytes', 'What they may hold.', () => admission.budgetBytes);
 }

@@ -38,7 +38,6 @@ export interface FeedRequest {
   readonly consumer: ItemConsumer;
   readonly limit: number;
   readonly waitMs: number;
-  readonly mustStop: () => boolean;
 }
 
 export interface FeedPage {
@@ -69,6 +68,7 @@ export class FeedReader {
   private readonly filter: RowFilter;
   private renewedAt = Date.now();
   private isClosed = false;
+  private readonly stopper = new AbortController();
 
   constructor(
     private readonly resources: FeedResources,
@@ -87,10 +87,24 @@ export class FeedReader {
     return encodeFeedToken({ feedId: this.feedId, commit, row, isBehind });
   }
 
+  get isStopped(): boolean {
+    return this.stopper.signal.aborted;
+  }
+
+  /** Ends the present page, and any later one, as at its deadline. */
+  stop(): void {
+    this.stopper.abort(null);
+  }
+
+  checkOpen(): void {
+    if (this.isClosed) throw feedGone();
+  }
+
   /** Keeps the feed from expiring during `work`, and notices if it is closed meanwhile. */
   renewing<T>(work: Promise<T>): Promise<T> {
     const everyMs = Math.min(this.feed.ttlMs / 3, LONGEST_RENEWAL_MS);
     const timer = setInterval(() => void this.renew().catch(() => undefined), everyMs);
+    this.stopper.signal.addEventListener('abort', () => clearInterval(timer));
     return work.finally(() => clearInterval(timer));
   }
 
@@ -98,22 +112,22 @@ export class FeedReader {
   async page(request: FeedRequest): Promise<FeedPage> {
     const { watcher } = this.resources;
     const { tableId, ttlMs } = this.feed;
-    const mustStop = () => this.isClosed || request.mustStop();
-    const page: Filling = { ...request, mustStop, endsAt: performance.now() + request.waitMs, items: 0 };
+    const { signal } = this.stopper;
+    const page: Filling = { ...request, endsAt: performance.now() + request.waitMs, items: 0 };
     let snapshot;
     for (;;) {
       snapshot = watcher.latest;
       await this.read(page, snapshot).catch((error: unknown) => this.onFailure(page, error));
       const [after, waitMs] = [this.position.commit - 1, page.endsAt - performance.now()];
-      if (page.items > 0 || waitMs <= 0 || mustStop()) break;
+      if (page.items > 0 || waitMs <= 0 || this.isStopped) break;
       if (after < snapshot) continue;
       if (this.isBehind) break;
-      const { through, hasNews } = await watcher.wait({ tableId, filter: this.filter, after, waitMs, mustStop });
+      const { through, hasNews } = await watcher.wait({ tableId, filter: this.filter, after, waitMs, signal });
       this.moveTo(through + 1);
       snapshot = through;
       if (!hasNews) break;
     }
-    if (this.isClosed) throw feedGone();
+    this.checkOpen();
     this.isBehind = this.position.commit <= snapshot;
     const { token: next } = this;
     return { items: page.items, next, snapshot, isUpToDate: !this.isBehind, expiresAt: this.renewedAt + ttlMs };
@@ -124,6 +138,7 @@ export class FeedReader {
     const now = Date.now();
     if (await state.read(this.feedId, 0, false)) this.renewedAt = now;
     else this.isClosed = true;
+    if (this.isClosed) this.stop();
     if (this.position.row > 0) await state.read(cursorIdOf(this.feedId, this.position.commit), 0, false);
   }
 
@@ -147,7 +162,7 @@ export class FeedReader {
   /** Reads on until the page is full, its time is up, or it has all of `last`. */
   private async read(page: Filling, last: number): Promise<void> {
     const { firstRows, snapshot, tableId } = this.feed;
-    const deadline = new Deadline(this.timeLeft(page), page.mustStop);
+    const deadline = new Deadline(this.timeLeft(page), () => this.isStopped);
     if (firstRows && this.position.commit === snapshot) {
       if (!(await this.readPart(page, () => firstRows))) return;
       this.moveTo(snapshot + 1);
@@ -198,7 +213,7 @@ export class FeedReader {
     };
     return turns.take(Math.max(this.timeLeft(page), TURN_MS), async () => {
       const yieldsAt = performance.now() + TURN_MS;
-      const mustStop = () => page.mustStop() || (turns.isContended && performance.now() > yieldsAt);
+      const mustStop = () => this.isStopped || (turns.isContended && performance.now() > yieldsAt);
       const deadline = new Deadline(this.timeLeft(page), mustStop);
       const limit = page.limit - page.items;
       const request = { owner, limit, offset: row, count: false, deadline, createConsumer: () => consumer };

@@ -47,15 +47,14 @@ function hashesOf(keys: readonly Expression[], rows: Batch): Int32Array {
   return hashRows(columns, rows.length);
 }
 
-/** For each batch, by the keys that some filter has asked about. */
-const knownHashes = new WeakMap<Batch, Map<string, Set<number>>>();
-
-/** Matches rows that many readers share. Ruling a batch out costs each of them one lookup. */
+/** Matches rows that many readers share. */
 export class RowFilter {
+  /** The same for filters on the same columns. */
+  readonly keysText: string;
+  /** Of the values that it wants. */
+  readonly hash: number;
   private readonly predicate: Expression;
   private readonly keys: readonly Expression[];
-  private readonly keysText: string;
-  private readonly hash: number;
 
   constructor(matches: readonly Match[]) {
     const values = matches.map(({ value }) => value);
@@ -65,17 +64,11 @@ export class RowFilter {
     [this.hash] = hashesOf(values, batchOf([], 1));
   }
 
-  mayMatch(rows: Batch): boolean {
-    if (rows.length === 0 || this.keys.length === 0) return rows.length > 0;
-    let known = knownHashes.get(rows);
-    if (!known) knownHashes.set(rows, (known = new Map<string, Set<number>>()));
-    let hashes = known.get(this.keysText);
-    if (!hashes) known.set(this.keysText, (hashes = new Set(hashesOf(this.keys, rows))));
-    return hashes.has(this.hash);
+  hashesIn(rows: Batch): Set<number> {
+    return new Set(rows.length > 0 ? hashesOf(this.keys, rows) : []);
   }
 
   matching(rows: Batch): Batch {
-    if (this.keys.length === 0) return rows;
-    return gatherBatch(rows, this.mayMatch(rows) ? selectRows(this.predicate, rows) : new Int32Array(0));
+    return this.keys.length === 0 || rows.length === 0 ? rows : gatherBatch(rows, selectRows(this.predicate, rows));
   }
 }

@@ -1,11 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Catalog } from '../storage/catalog.js';
+import { FilterIndex } from './filter-index.js';
 import type { RowFilter } from './row-filter.js';
 import type { TableChange } from './table-change.js';
 import type { TableLog } from './table-log.js';
 
-/** How often waiting readers are asked whether they must stop. */
-const TICK_MS = 100;
 /** Other requests get a turn after so many readers have been woken. */
 const WOKEN_AT_ONCE = 32;
 
@@ -15,7 +14,7 @@ export interface Waiting {
   /** The reader has all of this snapshot. */
   readonly after: number;
   readonly waitMs: number;
-  readonly mustStop: () => boolean;
+  readonly signal: AbortSignal;
 }
 
 export interface Waking {
@@ -30,7 +29,7 @@ interface Waiter extends Waiting {
 
 /** The readers that wait on one table. All have been shown the commits up to `through`. */
 interface Watch {
-  readonly waiters: Set<Waiter>;
+  readonly waiters: FilterIndex<Waiter>;
   through: number;
   isAdvancing: boolean;
 }
@@ -42,7 +41,6 @@ export class Watcher {
   private readonly watches = new Map<string, Watch>();
   private timer: NodeJS.Timeout | undefined;
   private isStale = false;
-  private lookedAt = 0;
   private looking: Promise<unknown> = Promise.resolve();
   private nextLook: Promise<void> | undefined;
 
@@ -71,21 +69,25 @@ export class Watcher {
   }
 
   wait(waiting: Waiting): Promise<Waking> {
-    const { tableId, after } = waiting;
-    const watch = this.watches.get(tableId) ?? { waiters: new Set(), through: after, isAdvancing: false };
+    const { tableId, after, signal } = waiting;
+    const watch = this.watches.get(tableId) ?? { waiters: new FilterIndex(), through: after, isAdvancing: false };
     if (watch.through > after) return Promise.resolve({ through: after, hasNews: true });
     return new Promise((resolve) => {
       const wake = (hasNews: boolean) => {
+        if (!watch.waiters.all.has(waiter)) return;
         clearTimeout(timeout);
+        signal.removeEventListener('abort', giveUp);
         watch.waiters.delete(waiter);
-        if (watch.waiters.size === 0) this.watches.delete(tableId);
+        if (watch.waiters.all.size === 0) this.watches.delete(tableId);
         resolve({ through: Math.max(after, watch.through), hasNews });
       };
+      const giveUp = () => wake(false);
       const waiter: Waiter = { ...waiting, wake };
-      const timeout = setTimeout(wake, waiting.waitMs, false);
+      const timeout = setTimeout(giveUp, waiting.waitMs);
+      signal.addEventListener('abort', giveUp);
       watch.waiters.add(waiter);
       this.watches.set(tableId, watch);
-      this.timer ??= setInterval(() => this.tick(), Math.min(TICK_MS, this.pollMs));
+      this.timer ??= setInterval(() => this.tick(), this.pollMs);
       if (this.isStale) this.poll();
       void this.advance(tableId, watch);
     });
@@ -93,7 +95,6 @@ export class Watcher {
 
   private async look(): Promise<void> {
     this.isStale = false;
-    this.lookedAt = performance.now();
     this.latest = (await this.catalog.latest()).number;
     for (const [tableId, watch] of this.watches) void this.advance(tableId, watch);
   }
@@ -104,35 +105,37 @@ export class Watcher {
   }
 
   private tick(): void {
-    for (const { waiters } of this.watches.values())
-      for (const waiter of waiters) if (waiter.mustStop()) waiter.wake(false);
-    if (this.watches.size === 0) this.timer = void clearInterval(this.timer);
-    else if (performance.now() - this.lookedAt >= this.pollMs - TICK_MS) this.poll();
+    if (this.watches.size > 0) this.poll();
+    else this.timer = void clearInterval(this.timer);
   }
 
   private async advance(tableId: string, watch: Watch): Promise<void> {
     if (watch.isAdvancing) return;
     watch.isAdvancing = true;
     try {
-      while (watch.through < this.latest && watch.waiters.size > 0)
+      while (watch.through < this.latest && watch.waiters.all.size > 0)
         for await (const change of this.log.between(tableId, watch.through, this.latest))
           await this.show(watch, change);
     } catch {
       // Each reader meets the failure for itself.
-      for (const waiter of watch.waiters) waiter.wake(true);
+      for (const waiter of watch.waiters.all) waiter.wake(true);
     } finally {
       watch.isAdvancing = false;
     }
   }
 
   private async show(watch: Watch, change: TableChange): Promise<void> {
+    const { waiters } = watch;
     if (change.rows > 0 || change.ending !== undefined) {
       const items = change.rows > 0 ? await this.log.sharedItems(change) : null;
-      let woken = 0;
-      for (const waiter of watch.waiters) {
-        if (waiter.after >= change.number || (items && !waiter.filter.mayMatch(items))) continue;
-        waiter.wake(true);
-        if (++woken % WOKEN_AT_ONCE === 0) await nextTurn();
+      const concerned = () =>
+        (items ? waiters.concernedBy(items) : [...waiters.all]).filter(({ after }) => after < change.number);
+      // Others may start to wait between the turns.
+      for (let found; (found = concerned()).length > 0;) {
+        for (const [at, waiter] of found.entries()) {
+          waiter.wake(true);
+          if ((at + 1) % WOKEN_AT_ONCE === 0) await nextTurn();
+        }
       }
     }
     watch.through = change.number;

@@ -105,7 +105,7 @@ describe.skipIf(!hasProgram('redis-server'))('readers that wait', () => {
     const url = (id) => `${reading.url}/v1/tables/crowd/changes?since=${snapshot}&where.id=${id}&wait_ms=60000`;
     const pages = range(0, 300).map(async (id) => (await (await fetch(url(id))).json()).data);
     const { watches } = reading.service.feeds.resources.watcher;
-    await eventually(() => expect([...watches.values()][0].waiters.size).toBe(300));
+    await eventually(() => expect([...watches.values()][0].waiters.all.size).toBe(300));
     expect(await gauge(reading, 'dogear_request_memory_bytes')).toBe(0);
     const reads = [vi.spyOn(reading.service.writes.runtime.blobs, 'get'), vi.spyOn(reading.service.state, 'read')];
     for (const id of range(0, 3)) await write(`INSERT INTO crowd VALUES (${id})`);
