@@ -354,6 +354,10 @@ paths:
           in: query
           description: The character between cells, or `tab`.
           schema: { type: string }
+        - name: quotes
+          in: query
+          description: With `none`, a quote in a CSV file is a character like any other.
+          schema: { enum: [double, none], default: double }
         - name: header_row
           in: query
           description: The line that names the columns, or 0 if none does.
@@ -372,8 +376,8 @@ paths:
           schema: { type: string }
         - name: empty_rows
           in: query
-          description: Whether a row with no values is passed over or loaded.
-          schema: { enum: [skip, keep], default: skip }
+          description: Whether a row with no values is passed over or loaded. By default only a file of one column keeps it.
+          schema: { enum: [skip, keep] }
         - name: encoding
           in: query
           description: A WHATWG label, such as `windows-1252`.

@@ -28,6 +28,7 @@ export const loadOptionsSchema = z.object({
   key: list.optional().describe("the columns of a new table's primary key"),
   types: types.optional().describe('types for columns of a new table, like zip:text,price:numeric(9,2)'),
   delimiter: delimiter.optional().describe('the character between cells, or "tab"'),
+  quotes: oneOf(['double', 'none']).optional().describe('double, or none if quotes in a CSV file are just characters'),
   header_row: wholeNumber(0, 10_000).optional().describe('the line that names the columns, or 0 if none does'),
   date_order: oneOf(DATE_ORDERS).optional().describe('dmy, mdy or ymd, for dates like 01/02/03'),
   decimal_mark: z

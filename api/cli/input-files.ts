@@ -5,6 +5,7 @@ import { InvalidArgumentError, Option } from 'commander';
 import { gunzipped } from '../../src/formats/gunzip.js';
 import { CSV_OPTIONS } from '../../src/formats/incoming-file.js';
 import type { LoadFormat } from '../../src/tables/file-readers.js';
+import { plainName } from '../../src/types/loose-name.js';
 import { type LoadOptions, loadOptionsSchema } from '../load-options.js';
 
 // What `dogear load` and `dogear serve` make of the files and the load options that they are given.
@@ -52,13 +53,7 @@ function partsOfName(file: string): { name: string; ext: string } {
 
 /** `Sales 2024.csv.gz` becomes `sales_2024`, which SQL can name without quotes. */
 export function tableNameOf(file: string): string {
-  const { name } = partsOfName(file);
-  return (
-    name
-      .normalize()
-      .match(/[\p{L}\p{M}\p{N}_]+/gu)
-      ?.join('_') ?? name
-  );
+  return plainName(partsOfName(file).name);
 }
 
 /** By the file's name, or else by its first bytes. */

@@ -29,6 +29,8 @@ const FIRST_DELAY_MS = 50;
 const LONGEST_DELAY_MS = 2000;
 /** A silent server counts as a broken connection after the time allowed for retries, kept within these bounds. */
 const SILENCE_MS = { least: 5000, most: 30_000 };
+const GONE_SILENT = 'the server has gone silent';
+const PROBE_MS = 1000;
 
 /** A failure that another attempt may not meet. */
 export class Setback extends Error {
@@ -55,7 +57,7 @@ export function describeFailure({ detail, sqlstate, hint }: Pick<Failure, 'detai
 async function fetchPatiently(url: string, init: RequestInit | undefined, silenceMs: number): Promise<Response> {
   const controller = new AbortController();
   const heard = <T>(waiting: Promise<T>) => {
-    const timer = setTimeout(() => controller.abort(new Setback('the server has gone silent')), silenceMs);
+    const timer = setTimeout(() => controller.abort(new Setback(GONE_SILENT)), silenceMs);
     return waiting.finally(() => clearTimeout(timer));
   };
   const response = await heard(fetch(url, { ...init, signal: controller.signal }));
@@ -73,7 +75,7 @@ async function fetchPatiently(url: string, init: RequestInit | undefined, silenc
 }
 
 /** Unlike `fetch`, this keeps no copy of the body, and waits as long as the server needs to take it in. */
-function postStream(url: string, headers: Record<string, string>, body: Readable): Promise<Response> {
+function postStream(url: string, headers: Record<string, string>, body: Readable, signal: AbortSignal) {
   const request = (url.startsWith('https:') ? httpsRequest : httpRequest)(url, { method: 'POST', headers });
   request.setSocketKeepAlive(true, SILENCE_MS.most);
   return new Promise<Response>((resolve, reject) => {
@@ -81,6 +83,7 @@ function postStream(url: string, headers: Record<string, string>, body: Readable
     const answered = async (reply: IncomingMessage) =>
       new Response(await buffer(reply), { status: reply.statusCode, headers: reply.headers as Record<string, string> });
     request.on('error', broken).on('response', (reply) => void answered(reply).then(resolve, broken));
+    signal.addEventListener('abort', () => broken(signal.reason as Setback));
     body.on('error', reject).pipe(request);
   }).finally(() => {
     body.destroy();
@@ -99,22 +102,40 @@ async function successOf(response: Response): Promise<Response> {
 /** Calls the routes below one path of a server. An error with a cause is an outage, and any other a refusal. */
 export class ServerClient {
   private readonly base: string;
+  private readonly healthUrl: string;
   private readonly retryMs: number;
+  private readonly silenceMs: number;
 
   constructor({ url, retryFor }: ServerOptions, path: string) {
-    this.base = url.href.replace(/\/$/, '') + path;
+    const root = url.href.replace(/\/$/, '');
+    this.base = root + path;
+    this.healthUrl = `${root}/healthz`;
     this.retryMs = retryFor;
+    this.silenceMs = Math.min(Math.max(retryFor, SILENCE_MS.least), SILENCE_MS.most);
   }
 
   /** One attempt, which throws unless the reply is a success. */
   async send(path: string, init?: RequestInit): Promise<Response> {
-    const silenceMs = Math.min(Math.max(this.retryMs, SILENCE_MS.least), SILENCE_MS.most);
-    return successOf(await fetchPatiently(this.base + path, init, silenceMs));
+    return successOf(await fetchPatiently(this.base + path, init, this.silenceMs));
   }
 
-  /** The same for a POST of any size. */
+  /** The same for a POST of any size. It may take any time, as long as the server answers other requests meanwhile. */
   async upload(path: string, headers: Record<string, string>, body: Readable): Promise<Response> {
-    return successOf(await postStream(this.base + path, headers, body));
+    const controller = new AbortController();
+    const { signal } = controller;
+    const watch = async () => {
+      for (;;) {
+        await sleep(PROBE_MS, undefined, { signal });
+        const limit = AbortSignal.timeout(this.silenceMs);
+        // A server that is draining refuses the connection, and still finishes the upload.
+        await fetch(this.healthUrl, { method: 'HEAD', signal: AbortSignal.any([signal, limit]) }).catch(
+          () => undefined,
+        );
+        if (limit.aborted) controller.abort(new Setback(GONE_SILENT));
+      }
+    };
+    watch().catch(() => undefined);
+    return successOf(await postStream(this.base + path, headers, body, signal).finally(() => controller.abort()));
   }
 
   /** Repeats `attempt` through setbacks, and gives up once `position` has stood still for the time allowed. */

@@ -15,7 +15,7 @@ const BODY_CEILING = 32 * MB;
 /** A request that holds more is large. Large ones together leave a quarter of the budget to the small. */
 const SMALL_BYTES = MB;
 const LARGE_SHARE = 0.75;
-/** A large reply of which the client reads nothing for this long is given up. */
+/** A large request is given up if its client reads nothing of the reply, or sends nothing of the body, for this long. */
 const STALL_MS = 300_000;
 /** A feed's reader mostly waits. It takes none of the budget for a page of this size, and readers are counted instead. */
 export const FEED_PAGE_BYTES = 4096;
@@ -163,7 +163,9 @@ export class Ticket {
     const { response } = this;
     if (this.watchesStalls) return;
     this.watchesStalls = true;
-    response.setTimeout(STALL_MS, () => response.writableLength > 0 && response.socket?.resetAndDestroy());
+    const { req: request } = response;
+    const waitsForClient = () => response.writableLength > 0 || (!request.complete && request.readableLength === 0);
+    response.setTimeout(STALL_MS, () => waitsForClient() && response.socket?.resetAndDestroy());
   }
 
   private resize(bytes: number): void {

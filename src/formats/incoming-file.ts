@@ -10,6 +10,8 @@ export type DateOrder = (typeof DATE_ORDERS)[number];
 /** How a file is written, where the file itself does not say. Named as users give them. */
 export interface ReadOptions {
   readonly delimiter?: string;
+  /** With `none`, a quote is a character like any other. */
+  readonly quotes?: 'double' | 'none';
   /** The line of the header, from 1. With 0 there is none. */
   readonly header_row?: number;
   readonly date_order?: DateOrder;
@@ -26,6 +28,7 @@ export interface ReadOptions {
 /** The options that no other format can follow. */
 export const CSV_OPTIONS = [
   'delimiter',
+  'quotes',
   'header_row',
   'date_order',
   'decimal_mark',

@@ -24,6 +24,10 @@ export const ANY_TYPE = (1 << CANDIDATES.length) - 1;
 export const TIME_TYPES = DATE | TIMESTAMP | TIMESTAMPTZ;
 export const WHOLE_TYPES = BIGINT | PLAIN_NUMERIC | DOUBLE | NUMERIC;
 
+export function allowsDouble(candidates: number): boolean {
+  return (candidates & DOUBLE) !== 0;
+}
+
 /** `12e3` with no point or sign could as well be a code, so it stays text. */
 const OTHER_NUMBER = /^-?(?:\.\d+|(?:0|[1-9]\d{0,99})(?:\.\d{1,99}[eE][+-]?|[eE][+-])\d{1,3})$/;
 

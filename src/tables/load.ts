@@ -6,18 +6,21 @@ import { definitionOf, type TableColumn, type TableDefinition } from '../storage
 import { DogearError, quoted } from '../types/errors.js';
 import type { Committed } from './committer.js';
 import { newPartId } from './definitions/keys.js';
-import { checkKeepsViews, checkNotView } from './definitions/views.js';
+import { kindOf, wrongKind } from './definitions/names.js';
+import { checkNotView } from './definitions/views.js';
 import { checkName, Draft } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
 import { FILE_READERS, type LoadFormat } from './file-readers.js';
-import { fileTypes, hasDefault, type Layout, layoutOf } from './loading/layout.js';
+import { type Layout, layoutOf } from './loading/layout.js';
+import { notesOf } from './loading/notes.js';
 import { PieceWriter } from './loading/piece-writer.js';
-import { checkAgrees, chosenTypes, designTable, primaryKeyOf, type TableWishes } from './loading/target-table.js';
+import { checkCanRecreate, withEarlierIndexes } from './loading/recreate.js';
+import { checkAgrees, designTable, primaryKeyOf, type TableWishes } from './loading/target-table.js';
 import { PendingChanges } from './pending-changes.js';
 
 export interface LoadRequest extends TableWishes, ReadOptions {
   readonly format: LoadFormat;
-  /** `replace` keeps the table's definition. `recreate` takes it from the file, and records the file as its source. */
+  /** `replace` keeps the table's definition. `recreate` takes the columns from the file, and records the file as its source. */
   readonly mode: 'append' | 'replace' | 'upsert' | 'recreate';
   readonly bytes: AsyncIterable<Uint8Array>;
   readonly idempotencyKey?: string;
@@ -36,6 +39,7 @@ function existingTable(draft: Draft, request: LoadRequest): TableDefinition | un
   checkNotView(name, draft.view(name));
   const table = mode === 'recreate' ? undefined : draft.table(name);
   if (table) checkAgrees(table, request);
+  else if ((kindOf(draft, name) ?? 'table') !== 'table') throw wrongKind(name, 'table');
   if (mode === 'upsert' && !(table ? primaryKeyOf(table) : request.key)) {
     const hint = table ? 'ALTER TABLE ... ADD PRIMARY KEY gives it one.' : 'Name its columns with key=.';
     throw new DogearError('bad_request', `an upsert needs a primary key, and table ${quoted(name)} has none`, { hint });
@@ -48,19 +52,6 @@ function layoutFor(table: TableDefinition, file: Heading, { format, mode }: Load
   const isStrict = ['csv', 'csv-raw', 'tsv'].includes(format) && mode !== 'upsert';
   // JSON with no rows has no keys at all.
   return layoutOf(table, file, ({ notNull }) => file.columns.length === 0 || (!notNull && !isStrict));
-}
-
-function notesOf(file: IncomingFile, layout: Layout, request: LoadRequest, isNew: boolean): string[] {
-  const chosen = isNew ? chosenTypes(request, file.columns) : undefined;
-  const lacking = layout.table.columns.filter((_, at) => layout.sources[at] < 0);
-  return [
-    ...(file.notes ?? []),
-    ...fileTypes(layout).flatMap((type, at) => file.notesOn?.(at, type, chosen?.has(at) ?? true) ?? []),
-    ...lacking.map(
-      (column) =>
-        `the file lacks column ${quoted(column.name)}, so new rows have ${hasDefault(column) ? 'its default' : 'NULL'}`,
-    ),
-  ];
 }
 
 /** Loads a file as one commit, in bounded memory. A table that does not exist is created from the file. */
@@ -76,9 +67,11 @@ export async function load(environment: WriteEnvironment, request: LoadRequest):
   const isRetry = key !== undefined && (await catalog.findReceipt(key)) !== undefined;
   const present = isRetry ? undefined : existingTable(rehearsal, request);
   const keyId = newPartId();
+  const designFor = (draft: Draft, file: Heading) =>
+    withEarlierIndexes(draft, designTable(draft, request, file, keyId));
   const writer = new PieceWriter(environment, (heading) => {
     if (isRetry) return undefined;
-    return layoutFor(present ?? { ...designTable(rehearsal, request, heading, keyId), id: '' }, heading, request);
+    return layoutFor(present ?? { ...designFor(rehearsal, heading).design, id: '' }, heading, request);
   });
 
   const hash = createHash('sha256');
@@ -96,11 +89,13 @@ export async function load(environment: WriteEnvironment, request: LoadRequest):
 
     const prepare = async (draft: Draft): Promise<LoadResult> => {
       const existing = existingTable(draft, request);
+      const notes: string[] = [];
       if (!existing) {
         if (file.columns.length === 0) throw fileError('the file has no columns, so no table can be made from it');
-        const design = designTable(draft, request, file, keyId);
-        if (mode === 'recreate') checkKeepsViews(draft, name, design.columns);
+        const { design, dropped } = designFor(draft, file);
+        if (mode === 'recreate') checkCanRecreate(draft, design);
         draft.create(design);
+        notes.push(...dropped.map((index) => `index ${quoted(index)} was dropped: the file no longer has its columns`));
       }
       const table = requireTable(draft.snapshot, name);
       const layout = layoutFor(definitionOf(table), file, request);
@@ -116,7 +111,7 @@ export async function load(environment: WriteEnvironment, request: LoadRequest):
         };
         draft.apply({ kind: 'alter', name, definition });
       }
-      return { rows, columns: table.columns, notes: notesOf(file, layout, request, !existing) };
+      return { rows, columns: table.columns, notes: [...notes, ...notesOf(file, layout, request, !existing)] };
     };
     const fingerprint = createHash('sha256')
       .update(JSON.stringify([options, sha256]))

@@ -10,3 +10,12 @@ export function meantName(written: string, columns: readonly { name: string; fro
   const alike = columns.filter(({ name, fromFile }) => fromFile && looseName(name) === looseName(written));
   return new Set(alike.map(({ name }) => name)).size === 1 ? alike[0].name : written;
 }
+
+/** A name that needs no quotes: `First Name` gives `first_name`, and `CustomerID` gives `customerid`, as in SQL. */
+export function plainName(written: string): string {
+  const words = written
+    .normalize()
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}_]+/gu);
+  return words?.join('_') ?? written;
+}

@@ -57,3 +57,8 @@ export function fitText(text: string, length: number, explicit: boolean): string
   }
   return text.slice(0, end);
 }
+
+/** As many whole characters from the start as fit into `bytes` of UTF-8. */
+export function clipped(text: string, bytes: number): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
+}

@@ -51,6 +51,27 @@ test('a file is loaded once, again when it has changed, and never over other row
   expect((await read(server)).data).toHaveLength(2);
 });
 
+test('a file that is loaded again keeps its indexes, and its materialized views follow', async () => {
+  writeFile('sales.csv', 'id,shop,n,old\n1,a,5,x\n');
+  writeFile('shops.csv', 'shop,gone\na,1\n');
+  const first = await serve(['sales.csv', 'shops.csv']);
+  const indexes = 'CREATE UNIQUE INDEX by_id ON sales (id DESC); CREATE INDEX by_gone ON shops (gone)';
+  const view = 'CREATE MATERIALIZED VIEW sums AS SELECT shop, sum(n) AS n, max(old) FROM sales GROUP BY shop';
+  await first.write(`${indexes}; CLUSTER sales USING by_id; ${view}`).expect(200);
+
+  writeFile('sales.csv', 'id,shop,n,old,new\n1,b,1,x,0\n2,b,2,y,0\n3,c,7,z,0\n');
+  writeFile('shops.csv', 'shop\na\n');
+  const server = await serve(['sales.csv', 'shops.csv']);
+  expect(await server.rows('SELECT id FROM sales')).toEqual([[3], [2], [1]]);
+  expect((await server.write('INSERT INTO sales (id) VALUES (1)')).body.sqlstate).toBe('23505');
+  expect((await server.write('DROP INDEX by_gone')).body.sqlstate).toBe('42704');
+  await server.write("DELETE FROM sales WHERE old = 'y'").expect(200);
+  expect(await server.rows('SELECT * FROM sums ORDER BY shop')).toEqual([
+    ['b', '1', 'x'],
+    ['c', '7', 'z'],
+  ]);
+});
+
 test('a file of any format is loaded again when its options change', async () => {
   writeFile('Zip Codes.json.gz', gzipSync('[{"zip": 501}]'));
   const read = async (...args) => (await serve(['Zip Codes.json.gz', ...args])).rows('TABLE zip_codes');

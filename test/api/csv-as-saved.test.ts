@@ -60,6 +60,13 @@ describe('a CSV file', () => {
     ['v;w\n1.5;x\n1,5;y\n', {}, 'text', ['1.5', '1,5']],
     ['v,w\n,\n', { empty_rows: 'keep' }, 'text', [null]],
     ['v,w\n1,x;y;2\n2,p;q;3\n', {}, 'bigint', [1, 2]],
+    ['1,5;2,5\n3,5;4,5\n', { header_row: 0 }, 'numeric', ['1.5', '3.5']],
+    ['Name, given;Sum, EUR\nRoth, Al;12,50\n', {}, 'text', ['Roth, Al']],
+    ['id,lat;lon,n\n1,5.1;6.2,3\n', {}, 'bigint', [1]],
+    ['v\tw\n"Hi" I said\t1\n"a\t2\n12"\t3\n', { quotes: 'none' }, 'text', ['"Hi" I said', '"a', '12"']],
+    ['v\n1\n\n2\n\n', { empty_rows: 'skip' }, 'bigint', [1, 2]],
+    ['v\n1\n2,5\n', { delimiter: ';', decimal_mark: 'comma' }, 'numeric', ['1', '2.5']],
+    ['v;w\n1.000;a\n2,5;b\n', { decimal_mark: 'comma' }, 'numeric', ['1000', '2.5']],
     ['1:x\n', { header_row: 0, delimiter: ':' }, 'bigint', [1]],
     ['a,b\nv,w\n1,2\n', { header_row: 2 }, 'bigint', [1]],
     [Buffer.from('v\ncaf\xe9 \x80\n', 'latin1'), { encoding: 'windows-1252' }, 'text', ['café €']],
@@ -89,6 +96,23 @@ describe('a CSV file', () => {
     ['n,m\n1,1\n,2\n', { key: 'n' }, /line 3, column 1.*not-null/],
   ])('%j with %j is refused', async (csv, options, detail) => {
     expect(await refusal('refused', csv, options)).toMatch(detail);
+  });
+
+  test.each([
+    ['v\n1\n\n', {}, /loaded 1 empty row \(line 3\).*empty_rows=skip/],
+    ['Al,5\nBo,6\n', {}, /header_row=0/],
+    ['a,b;c\nx,y;z\n', {}, /";" was taken for the delimiter, but "," fits too/],
+    ['v\n00501\n', { types: 'v:bigint' }, /"00501" on line 2 lost its leading zeros/],
+    ['v\n12345678901234567891\n', { types: 'v:float8' }, /were rounded/],
+    ['v\n2024-01-31 13:45\n', { types: 'v:date' }, /times of day were dropped/],
+    ['v\n2024-01-31 13:45+02\n', { types: 'v:timestamp' }, /time zones were dropped/],
+  ])('%j with %j has a note', async (csv, options, note) => {
+    expect((await loaded(csv, options)).notes).toMatch(note);
+  });
+
+  test('cannot make a table with the name of an index', async () => {
+    const { table } = await loaded('id\n1\n', { key: 'id' });
+    expect(await refusal(`${table}_pkey`, 'id\n1\n')).toContain('is not a table');
   });
 
   test('whose last line changes how the rest is read is read again, and leaves no other files', async () => {

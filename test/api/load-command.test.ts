@@ -52,3 +52,12 @@ test('files and standard input replace a table together, once, though a reply is
   expect(result).toMatchObject({ code: 0, error: expect.stringContaining('trying again') });
   expect(await dogear.rows('SELECT n FROM totals ORDER BY n')).toEqual([[1], [2]]);
 });
+
+test('a server that has frozen is given up', async () => {
+  const frozen = createServer(() => undefined);
+  await once(frozen.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void frozen.close());
+  const url = `http://127.0.0.1:${(frozen.address() as { port: number }).port}`;
+  const result = await load({ 'a.csv': 'n\n1\n' }, ['--retry-for', '0s'], '', url);
+  expect(result).toMatchObject({ code: 1, error: expect.stringMatching(/gave up.*gone silent/) });
+});

@@ -345,7 +345,9 @@ describe('step by step', () => {
     async function damage(folder) {
       const { id } = await begun(dogear, SCAN);
       const [file] = folder === 'definitions' ? filesIn(dogear.data, 'exports/definitions') : runFiles(dogear, folder);
-      writeFileSync(file, readFileSync(file, 'utf8').replace('"format":1', '"format":7'));
+      // The sweeper may have read the log so far, and would not read it again.
+      const target = folder === 'log' ? path.join(file, '..', `${runFiles(dogear, 'log').length}.json`) : file;
+      writeFileSync(target, readFileSync(file, 'utf8').replace('"format":1', '"format":7'));
       return { id, healthy: await create(dogear, 'SELECT 1') };
     }
     const listed = async () => (await dogear.get('/v1/exports').expect(200)).body.data;

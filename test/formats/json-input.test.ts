@@ -9,6 +9,12 @@ const dogear = useInstances('LMDB');
 const { upload, loaded } = useUploads(dogear);
 
 describe('JSON', () => {
+  it('does not guess whether the day or the month is first', async () => {
+    const options = { format: 'json', types: 'day:date' };
+    const { body } = await dogear.load('days', '[{"day": "2024-02-01"}, {"day": "01/02/2024"}]', options).expect(400);
+    expect(body.detail).toMatch(/column 33: "01\/02\/2024" could have the day or the month first/);
+  });
+
   it('keeps every value in a new table', async () => {
     const { columns, rows } = await loaded(
       'json',

@@ -3,11 +3,12 @@ import { toJson } from '../../functions/json/conversion.js';
 import type { TableColumn } from '../../storage/table.js';
 import { joinArray } from '../../types/array.js';
 import { fromBytea } from '../../types/bytea.js';
-import { hasCode, invalidInput } from '../../types/errors.js';
+import { hasCode, invalidInput, quoted, sqlError } from '../../types/errors.js';
 import { jsonKind, jsonParts, unquoteJson } from '../../types/json-text.js';
 import { describeType, isWhole, type SqlType, type TypeName, TYPES, type Value } from '../../types/sql-type.js';
 import { type Column, columnOf, narrowColumn, type TextColumn, valueAt } from '../../vector/column.js';
 import { convertCells } from '../convert-cells.js';
+import { hasDate, isoDate } from '../csv/spellings.js';
 import { valueError } from '../incoming-file.js';
 import { utf8Text } from './binary-columns.js';
 import { eachRow } from './each-row.js';
@@ -15,6 +16,20 @@ import { type Shape, sqlTypeOf } from './shape.js';
 
 export function isJsonType(type: TypeName | undefined): boolean {
   return type === 'json' || type === 'jsonb';
+}
+
+/** PostgreSQL would take the month first in 01/02/2024. Raises a `RowError`. */
+function checkDateOrder({ entries, values, nulls }: TextColumn): void {
+  for (let row = 0; row < values.length; row++) {
+    const start = entries.offsets[values[row]];
+    const startsWithYear = entries.bytes[start + 1] >= 0x30 && entries.bytes[start + 2] >= 0x30;
+    if (startsWithYear || nulls?.[row]) continue;
+    const text = entries.get(values[row]);
+    const [one, other] = [isoDate(text, 'dmy'), isoDate(text, 'mdy')];
+    if (!one || !other || one === other) continue;
+    const message = `${quoted(text)} could have the day or the month first; write dates as YYYY-MM-DD, or load them as text`;
+    throw new RowError(row, sqlError('invalid_datetime_format', message));
+  }
 }
 
 /** Reads text as a type. Unlike a CSV cell, empty text is a value, and never NULL. Raises a `RowError`. */
@@ -28,6 +43,7 @@ export function parseColumn(text: TextColumn, type: SqlType): Column {
       if (entries.offsets[values[row]] === entries.offsets[values[row] + 1] && !nulls?.[row])
         fail(invalidInput(type.name, ''), row);
   }
+  if (hasDate(type.name)) checkDateOrder(text);
   return convertCells(text, type, fail);
 }
 

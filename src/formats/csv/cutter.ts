@@ -1,7 +1,7 @@
 import { limitError } from '../../types/errors.js';
 import { LIMITS } from '../../types/limits.js';
 import { viewOf } from '../../vector/text-entries.js';
-import { CR, type Dialect, endsLine, LF, QUOTE, SPACE } from './records.js';
+import { CR, type Dialect, endsLine, LF, QUOTE, QUOTE_HINT, SPACE } from './records.js';
 
 /** Whole records. */
 export interface Cut {
@@ -47,7 +47,7 @@ export class Cutter {
       if (this.length - this.recordStart > LIMITS.recordBytes) {
         const line = this.recordLine;
         const message = `line ${line}: the record is longer than ${LIMITS.recordBytes} bytes, or a quote is not closed`;
-        throw limitError('program_limit_exceeded', message, { line });
+        throw limitError('program_limit_exceeded', message, { line, ...QUOTE_HINT });
       }
     }
     this.bytes = this.bytes.subarray(0, this.length);
@@ -92,7 +92,7 @@ export class Cutter {
       const byte = bytes[at];
       if (byte === QUOTE) {
         if (this.isQuoted) this.afterQuote = at + 1;
-        this.isQuoted = !this.isQuoted && (at === this.afterQuote || this.startsCell(at));
+        this.isQuoted = !this.isQuoted && (at === this.afterQuote || this.opensCell(at));
       } else if (byte === LF || (byte === CR && endsLine(bytes, at))) {
         this.line++;
         if (this.isQuoted) continue;
@@ -105,10 +105,10 @@ export class Cutter {
     return false;
   }
 
-  private startsCell(quote: number): boolean {
+  private opensCell(quote: number): boolean {
     const { bytes, recordStart, dialect } = this;
     let at = quote;
     if (dialect.isPadded) while (at > recordStart && bytes[at - 1] === SPACE) at--;
-    return at === recordStart || bytes[at - 1] === dialect.delimiter;
+    return dialect.hasQuotes && (at === recordStart || bytes[at - 1] === dialect.delimiter);
   }
 }

@@ -106,16 +106,36 @@ function headerIndex(records: readonly Sample[]): number {
   return (hasValuesBelow && isSparse) || isSetApart || (isWordy && isPlainTitle) ? at : 0;
 }
 
-function tryDelimiter(head: Buffer, isWhole: boolean, delimiter: string, firstLine: number, findsHeader: boolean) {
-  const dialect = { delimiter: delimiter.charCodeAt(0), isPadded: delimiter !== ' ' };
+function tryDelimiter(head: Buffer, isWhole: boolean, delimiter: string, firstLine: number, options: ReadOptions) {
+  const findsHeader = options.header_row === undefined;
+  const dialect = {
+    delimiter: delimiter.charCodeAt(0),
+    hasQuotes: options.quotes !== 'none',
+    isPadded: delimiter !== ' ',
+  };
   const { records, error } = sample(head, isWhole, dialect, firstLine);
   const at = findsHeader && records.length > 0 ? headerIndex(records) : 0;
   const table = records.slice(at);
   const width = table.at(0)?.cells.length ?? 0;
   const fitting = table.filter(({ cells }) => cells.length === width).length;
-  // Of those that fit equally well, one that needs no title is best, and then the one that makes most columns.
-  const score = width > 1 ? fitting / (table.length + Number(!!error)) - Math.sign(at) / 1e3 + width / 1e7 : 0;
-  return { dialect, above: records.slice(0, at), table, error, score };
+  // Of those that fit equally well, one that needs no title is best.
+  const fit = width > 1 ? fitting / (table.length + Number(!!error)) - Math.sign(at) / 1e3 : 0;
+  return { delimiter, dialect, above: records.slice(0, at), table, error, width, fit };
+}
+
+type Try = ReturnType<typeof tryDelimiter>;
+
+/** Those that fit best. First is the one that leaves fewest cells as words, as `;` does in `1,5;2,5`, or else the widest. */
+function bestTries(tries: readonly Try[]): Try[] {
+  const best = Math.max(...tries.map(({ fit }) => fit));
+  const valueShare = ({ table, width }: Try) => (table.at(-1)?.cells.filter(isValue).length ?? 0) / width;
+  return tries
+    .filter(({ fit }) => fit === best && fit > 0)
+    .sort((a, b) => valueShare(b) - valueShare(a) || b.width - a.width);
+}
+
+function delimiterName({ delimiter }: Try): string {
+  return delimiter === '\t' ? 'tab' : quoted(delimiter);
 }
 
 /** Finds the delimiter and the header in the start of a file, which may be all of it. */
@@ -126,10 +146,10 @@ export function findHeader(head: Buffer, isWhole: boolean, options: ReadOptions)
   const firstLine = given || (declared ? 2 : 1);
   const known = options.delimiter ?? declared;
   const tries = (known ? [known] : DELIMITERS).map((delimiter) =>
-    tryDelimiter(head, isWhole, delimiter, firstLine, given === undefined),
+    tryDelimiter(head, isWhole, delimiter, firstLine, options),
   );
-  const best = tries.reduce((chosen, other) => (other.score > chosen.score ? other : chosen));
-  const { dialect: tried, above, table, error } = best.score > 0 || known ? best : tries[DELIMITERS.indexOf(',')];
+  const [best = tries[known ? 0 : DELIMITERS.indexOf(',')], ...rivals] = bestTries(tries);
+  const { dialect: tried, above, table, error } = best;
   const header = table.at(0);
   checkText(head.subarray(0, header?.end ?? (isWhole ? head.length : 0)), tried, 1);
   if (!header || (given && header.line !== given)) {
@@ -144,14 +164,17 @@ export function findHeader(head: Buffer, isWhole: boolean, options: ReadOptions)
     throw limitError('too_many_columns', `a file may have at most ${LIMITS.columns} columns`, { line });
 
   const dialect = { ...tried, isPadded: tried.isPadded && header.isSpaced && !table.some(({ isTight }) => isTight) };
-  const notes = [];
+  const notes = rivals.map(
+    (rival) =>
+      `${delimiterName(best)} was taken for the delimiter, but ${delimiterName(rival)} fits too; delimiter= names it`,
+  );
   if (above.length > 0) {
     const title = quoted(above[0].cells.filter(Boolean).join(' '));
     notes.push(
       `the header is on line ${line}, and what is above it was passed over: ${title}; header_row= names another line`,
     );
   }
-  if (given === undefined && isValue(cells.find(Boolean) as string))
+  if (given === undefined && cells.some(isValue))
     notes.push(`line ${line} was taken for the header; if it is a row, give header_row=0`);
   if (dialect.isPadded && table.length > 1) notes.push('spaces around the cells were passed over');
   return {

@@ -1,5 +1,6 @@
 import { quoted } from '../../types/errors.js';
 import { type SqlType, TYPES } from '../../types/sql-type.js';
+import { allowsDouble } from '../infer-type.js';
 import { isRespelled, nullAdvice, respell } from './read-column.js';
 import type { Reading } from './readings.js';
 import type { Tally } from './split-cells.js';
@@ -28,15 +29,26 @@ function reasonForText(name: string, { first, typed, untyped }: Survey): string 
   return one && other ? `it has both ${cited(one)} and ${cited(other)}` : 'its values are of several types';
 }
 
+/** What a type of numbers that the file did not choose does not keep. */
+function lossIn({ first, point, comma }: Survey, found: Reading['type'], { name }: SqlType): string | undefined {
+  if (TYPES[name].category !== 'number') return undefined;
+  if (first.text && /^(0\d|\+)/.test(first.text.text)) return `${cited(first.text)} lost its leading zeros or sign`;
+  const isRounded = name === 'double precision' && TYPES[found].category === 'number' && !allowsDouble(point | comma);
+  return isRounded ? 'numbers of more than 15 digits were rounded' : undefined;
+}
+
 /** What a user should know of how a column was read. */
-export function columnNotes(name: string, survey: Survey, { respelling }: Reading, type: SqlType, isChosen: boolean) {
+export function columnNotes(name: string, survey: Survey, reading: Reading, type: SqlType, isChosen: boolean) {
   const column = `column ${quoted(name)}`;
   const reason = type.name === 'text' && !isChosen && reasonForText(name, survey);
   if (reason) return [`${column} is text because ${reason}`];
-  if (!respelling || !isRespelled(type)) return [];
+  const { respelling } = reading;
+  const loss = lossIn(survey, reading.type, type);
+  const notes = loss ? [`${column} is ${type.name}, so ${loss}`] : [];
+  if (!respelling || !isRespelled(type)) return notes;
 
   const { first, nullWords } = survey;
-  const notes = nullWords ? [`in ${column}, ${counted(nullWords, 'cell')} said NULL or \\N, and became NULL`] : [];
+  if (nullWords) notes.push(`in ${column}, ${counted(nullWords, 'cell')} said NULL or \\N, and became NULL`);
   const example =
     TYPES[type.name].category === 'number' ? (first.number ?? first['either .'] ?? first.text) : first.date;
   const plain = example && respell(example.text, type, respelling);

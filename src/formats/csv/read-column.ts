@@ -5,7 +5,8 @@ import { TextBuilder } from '../../vector/text-entries.js';
 import type { ColumnScan } from '../column-scan.js';
 import { type CellErrorHandler, convertCells } from '../convert-cells.js';
 import type { Respelling } from './readings.js';
-import { type DecimalMark, isoDate, needsOrder, NULL_WORDS, plainNumber } from './spellings.js';
+import { localDates, localNumbers } from './respell-bytes.js';
+import { type DecimalMark, hasDate, isoDate, needsOrder, NULL_WORDS, plainNumber } from './spellings.js';
 
 export const MARK_NAMES = { '.': 'point', ',': 'comma' };
 
@@ -46,7 +47,7 @@ function respellDate(text: string, { order }: Respelling): string | DogearError 
 
 export function respell(text: string, { name }: SqlType, respelling: Respelling): string | DogearError {
   if (TYPES[name].category === 'number') return respellNumber(text, respelling.mark);
-  return name === 'date' || name.startsWith('timestamp') ? respellDate(text, respelling) : text;
+  return hasDate(name) ? respellDate(text, respelling) : text;
 }
 
 /** Whether the type's values may be respelled, and could not be mistaken for a word that means NULL. */
@@ -68,6 +69,11 @@ function rewritten({ entries, values }: TextColumn, rewrite: (text: string, row:
     builder.pushString(plain);
   });
   return textColumn(builder.entries());
+}
+
+function localCells(cells: TextColumn, { name }: SqlType, { mark, order }: Respelling): ColumnScan | undefined {
+  if (TYPES[name].category === 'number') return localNumbers(cells, mark);
+  return hasDate(name) ? localDates(cells, order) : undefined;
 }
 
 /** Reads one of the columns that `splitCells` gave as a type. */
@@ -94,6 +100,8 @@ export function readColumn(
     const advice = nullAdvice(cells.entries.get(cells.values[row]).trim());
     return fail(advice ? new DogearError(error.code, `${error.message}; ${advice}`, error.details) : error, row);
   };
-  if (respelling && isRespelled(type)) return convertCells(rewritten(cells, rewrite), type, failWithAdvice);
-  return convertCells(cells, type, failWithAdvice, scan);
+  if (!respelling || !isRespelled(type)) return convertCells(cells, type, failWithAdvice, scan);
+  // A cell in quotes may yet be one of the `nullTexts`, such as -999.
+  const local = nullTexts.some((text) => /\d/.test(text)) ? undefined : localCells(cells, type, respelling);
+  return convertCells(local?.cells ?? rewritten(cells, rewrite), type, failWithAdvice, local);
 }

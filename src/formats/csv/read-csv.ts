@@ -39,7 +39,7 @@ class CsvFile {
       dialect,
       width: names.length,
       leastWidth: header_row === 0 ? names.length : names.findLastIndex(Boolean) + 1,
-      keepsEmptyRows: empty_rows === 'keep',
+      keepsEmptyRows: empty_rows ? empty_rows === 'keep' : names.length === 1,
       quotesAll,
       nullTexts: null_text ?? [],
     };
@@ -109,7 +109,12 @@ class CsvFile {
     const { surveys, emptyRows, totalsLine } = findings;
     const { heading, cells, readings, pieceOf } = this.conclude(findings);
     const notes = [...this.header.notes];
-    if (emptyRows) notes.push(`passed over ${counted(emptyRows, 'empty row')}`);
+    if (emptyRows && (names.length > 1 || !this.shape.keepsEmptyRows))
+      notes.push(`passed over ${counted(emptyRows, 'empty row')}`);
+    else if (emptyRows && !this.upload.options.empty_rows)
+      notes.push(
+        `loaded ${counted(emptyRows, 'empty row')}, as the file has one column; empty_rows=skip leaves them out`,
+      );
     const unused = names.filter((_, cell) => !cells.includes(cell));
     if (unused.length > 0) notes.push(`passed over ${unused.map(quoted).join(', ')}, with no name and no values`);
     if (totalsLine) notes.push(`line ${totalsLine} looks like a row of totals, and was loaded as a row`);

@@ -8,8 +8,12 @@ export const [LF, CR, SPACE, QUOTE] = [0x0a, 0x0d, 0x20, 0x22];
 /** How a cell is written. `ESCAPED` is quoted, with doubled quotes inside. */
 export const [BARE, QUOTED, ESCAPED] = [0, 1, 2];
 
+export const QUOTE_HINT = { hint: 'If the file does not quote its cells, give quotes=none.' };
+
 export interface Dialect {
   readonly delimiter: number;
+  /** Whether a cell that starts with a quote is quoted. */
+  readonly hasQuotes: boolean;
   /** Spaces around a cell are no part of it. */
   readonly isPadded: boolean;
 }
@@ -46,12 +50,12 @@ export class RecordScanner {
   next(): number {
     const { bytes } = this;
     const { length } = bytes;
-    const { delimiter, isPadded } = this.dialect;
+    const { delimiter, hasQuotes, isPadded } = this.dialect;
     let { at } = this;
     for (let count = 0; ; at++) {
       if (count === this.forms.length) this.grow();
       if (isPadded) while (at < length && bytes[at] === SPACE) at++;
-      if (at < length && bytes[at] === QUOTE) {
+      if (at < length && bytes[at] === QUOTE && hasQuotes) {
         at = this.readQuoted(at, count);
       } else {
         const start = at;
@@ -101,13 +105,13 @@ export class RecordScanner {
         at++;
       } else if (byte <= CR && endsLine(bytes, at)) this.line++;
     }
-    if (at === length) throw fileError('a quote is not closed', { line, column: cell + 1 });
+    if (at === length) throw fileError('a quote is not closed', { line, column: cell + 1 }, QUOTE_HINT);
     this.bounds[cell * 2] = opening + 1;
     this.bounds[cell * 2 + 1] = at++;
     this.forms[cell] = form;
     if (delimiter !== SPACE) while (at < length && bytes[at] === SPACE) at++;
     if (at === length || bytes[at] === delimiter || bytes[at] === LF || bytes[at] === CR) return at;
-    throw fileError('a quote is not closed, or not doubled inside quotes', { line, column: cell + 1 });
+    throw fileError('a quote is not closed, or not doubled inside quotes', { line, column: cell + 1 }, QUOTE_HINT);
   }
 }
 

@@ -1,4 +1,5 @@
 import { isValidDay } from '../../types/calendar.js';
+import type { TypeName } from '../../types/sql-type.js';
 import type { DateOrder } from '../incoming-file.js';
 
 // People's spellings of numbers and dates, rewritten as PostgreSQL's.
@@ -77,6 +78,10 @@ function isoOf(yearText: string, monthText: string, dayText: string, rest: strin
   if (!isValidDay(year, month, Number(dayText))) return undefined;
   const padded = (part: number | string, length: number) => String(part).padStart(length, '0');
   return `${padded(year, 4)}-${padded(month, 2)}-${padded(dayText, 2)}${rest && isoTime(rest)}`;
+}
+
+export function hasDate(type: TypeName): boolean {
+  return type === 'date' || type.startsWith('timestamp');
 }
 
 /** Whether the text starts with a date like 1/2/2024, whose meaning depends on the order of its parts. */

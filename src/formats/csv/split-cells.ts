@@ -11,6 +11,7 @@ export interface Shape {
   readonly width: number;
   /** A record may end before the columns that have no name. */
   readonly leastWidth: number;
+  /** A blank line is such a row only in a file of one column. */
   readonly keepsEmptyRows: boolean;
   /** Unless the file quotes every cell, a row with `""` in it has a value. */
   readonly quotesAll: boolean;
@@ -88,11 +89,10 @@ export function splitCells(
     const { line } = scanner;
     const count = scanner.next();
     const { bounds, forms } = scanner;
-    // In a file of one column, a blank line is a value.
-    const isBlank = width > 1 && !(keepsEmptyRows && count > 1) && areBlank(source, bounds, 0, count);
+    const isBlank = !(keepsEmptyRows && count > 1) && areBlank(source, bounds, 0, count);
     if (isBlank && (shape.quotesAll || !forms.subarray(0, count).includes(QUOTED))) {
       emptyRows = { count: (emptyRows?.count ?? 0) + 1, line: emptyRows?.line ?? line };
-      continue;
+      if (width > 1 || !keepsEmptyRows) continue;
     }
     if (count < leastWidth || (count > width && !areBlank(source, bounds, width, count)))
       throw widthError(count, width, line);

@@ -1,8 +1,9 @@
 import type { TextColumn } from '../../vector/column.js';
 import type { ColumnScan } from '../column-scan.js';
 import type { DateOrder, ReadOptions } from '../incoming-file.js';
-import { ANY_TYPE, plainTypesOf, TIME_TYPES, typesOfText, WHOLE_TYPES } from '../infer-type.js';
+import { ANY_TYPE, plainTypesOf, preferredType, TIME_TYPES, typesOfText, WHOLE_TYPES } from '../infer-type.js';
 import { scannedNumber } from '../scan-cell.js';
+import { localDates, localNumbers } from './respell-bytes.js';
 import type { Tally } from './split-cells.js';
 import { type DecimalMark, isoDate, needsOrder, NULL_WORDS, plainNumber } from './spellings.js';
 
@@ -137,6 +138,22 @@ function areRestAlike(scan: ColumnScan, types: number, isFraction: boolean, isMa
   return isFraction ? isMarkShown : scan.numbers.greatestScale === 0;
 }
 
+/**
+ * Whether all the cells are spelled in the local way that some have shown, so that the rest can show nothing new.
+ * Undefined while none has.
+ */
+function areAllLocal(survey: Survey, cells: TextColumn, { date_order }: Conventions): boolean | undefined {
+  const { first } = survey;
+  const order = first.dmy ? 'dmy' : first.mdy ? 'mdy' : first.date && date_order;
+  if (order) return localDates(cells, order)?.times.areAlike === true;
+  const mark = first[','] ? ',' : first['.'] && '.';
+  if (!mark || !first.number) return undefined;
+  const numbers = localNumbers(cells, mark)?.numbers;
+  // The cells so far may all be whole.
+  const isWhole = preferredType(mark === ',' ? survey.comma : survey.point) === 'bigint';
+  return numbers?.areShort === true && !(isWhole && numbers.greatestScale > 0);
+}
+
 export function surveyColumn(scan: ColumnScan, lines: Float64Array, conventions: Conventions): Survey {
   const { entries, values } = scan.cells;
   const { bytes, offsets } = entries;
@@ -144,6 +161,7 @@ export function surveyColumn(scan: ColumnScan, lines: Float64Array, conventions:
   const { first } = survey;
   const pointIsPlain = conventions.decimal_mark !== ',';
   let [point, comma, plain] = [ANY_TYPE, ANY_TYPE, 0];
+  let isLocal: boolean | undefined;
   for (let row = 0; row < values.length && survey.untyped < ENOUGH_UNTYPED; row++) {
     const start = offsets[values[row]];
     const end = offsets[values[row] + 1];
@@ -153,7 +171,9 @@ export function surveyColumn(scan: ColumnScan, lines: Float64Array, conventions:
     if (types === 0 || (isFraction && !pointIsPlain)) {
       observeOdd(survey, bytes.toString('utf8', start, Math.min(end, start + LONGEST_VALUE)), lines[row], conventions);
       if (end - start > LONGEST_VALUE) point = comma = 0;
-      continue;
+      if (!(isLocal ??= areAllLocal(survey, scan.cells, conventions))) continue;
+      plain += values.length - row - 1;
+      break;
     }
     plain++;
     point &= types;

@@ -4,6 +4,7 @@ import type { Table, TableDefinition } from '../../storage/table.js';
 import { quoted, sqlError, unsupported } from '../../types/errors.js';
 import { LIMITS } from '../../types/limits.js';
 import { meantName } from '../../types/loose-name.js';
+import { clipped } from '../../types/text.js';
 import type { Draft } from '../draft.js';
 
 /** These share one set of names. */
@@ -83,10 +84,6 @@ export function noSuchConstraint(table: { readonly name: string }, name: string)
 export function checkNewConstraint(table: Design, name: string): void {
   if (!hasConstraint(table, name)) return;
   throw sqlError('duplicate_object', `constraint ${quoted(name)} for relation ${quoted(table.name)} already exists`);
-}
-
-function clipped(text: string, bytes: number): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }
 
 /** PostgreSQL's name for a part of a table, `table_columns_label`: cut to fit, and numbered if it is taken. */
