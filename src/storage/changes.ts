@@ -46,6 +46,11 @@ export type Change =
   | RowsChange
   | AlterChange;
 
+/** Whether a reader of the table, or of one of its partitions, can get other rows after it. */
+export function isVisible({ rearranges, crossesPartitions }: RowsChange): boolean {
+  return !rearranges || crossesPartitions === true;
+}
+
 /** A segment whose last row is deleted leaves the table. */
 export function changeRows(table: Table, change: RowsChange): Table {
   const { added = [], before, removed, deleted, rearranges, partitions } = change;
@@ -86,5 +91,7 @@ export function alterTable(table: Table, { definition, columns, segments: patche
       keyFiles: keyFiles.length > 0 ? Object.fromEntries(keyFiles) : undefined,
     };
   });
-  return { ...definition, segments, counters: table.counters };
+  // The definition may be older than the first change of the rows.
+  const source = table.source?.edited ? table.source : definition.source;
+  return { ...definition, segments, counters: table.counters, source };
 }

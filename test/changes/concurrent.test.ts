@@ -1,8 +1,10 @@
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { encodeRecord } from '../../src/storage/records.js';
 import type { Draft } from '../../src/tables/draft.js';
+import { load } from '../../src/tables/load.js';
 import { rewriteSegments } from '../../src/tables/upkeep/rewrite-segments.js';
 import { effort, oneOf } from '../sql/arbitraries.js';
 import { unordered } from '../support/answers.js';
@@ -97,6 +99,25 @@ test.each([
   ['ALTER TABLE t RENAME TO x; DELETE FROM x WHERE id > 13; ALTER TABLE x RENAME TO t', SMALL_WRITES, 2],
 ])('%s, overtaken by %j, is prepared %i times', async (text, others, attempts) => {
   expect(await expectSerial(tables(), text, others)).toBe(attempts);
+});
+
+test('a materialized view of one partition sees rows that follow their parent there during another write', async () => {
+  await engine.load(`CREATE TABLE p (id integer PRIMARY KEY, k integer) PARTITION BY LIST (k) WITH (partition_per_value);
+    CREATE TABLE c (id integer REFERENCES p) WITH (partition_by = 'reference');
+    CREATE TABLE wanted (id integer);
+    INSERT INTO p VALUES (1, 1), (2, 2), (3, 2); INSERT INTO c VALUES (1), (2), (3);
+    CREATE MATERIALIZED VIEW m AS SELECT id FROM c_1 JOIN wanted USING (id)`);
+  await overtaken('INSERT INTO wanted VALUES (2)', ['UPDATE p SET k = 1 WHERE id = 2']);
+  expect((await contents(engine, 'TABLE m')).rows).toEqual([['2']]);
+});
+
+test('a table from a file counts as edited after a write that overtook DROP INDEX', async () => {
+  await engine.load('CREATE TABLE o (k integer)');
+  const writer = engine.writer();
+  await load(writer, { table: 'f', format: 'csv', mode: 'recreate', bytes: Readable.from([Buffer.from('a\n1\n')]) });
+  await run('CREATE INDEX by_a ON f (a)');
+  await overtaken('DROP INDEX by_a', ['INSERT INTO f VALUES (2)']);
+  expect((await writer.runtime.catalog.latest()).tables.get('f')?.source).toMatchObject({ edited: true });
 });
 
 test('a write follows more commits than one summary covers, which another process made', async () => {

@@ -76,6 +76,7 @@ describe('a lookup that is sent again', () => {
     ['SELECT id + $1 FROM t WHERE id = $1', [2], [4]],
     ['SELECT id FROM t WHERE id = $1 AND $1 < 2', [1], []],
     ['SELECT id FROM t WHERE id = 1 AND id = $1', [1], []],
+    ['SELECT id FROM t WHERE id = $1 GROUP BY id HAVING id = 1', [1], []],
     ['SELECT id FROM t WHERE id = 1 AND k = $1 + 36', [1], []],
     ['SELECT (SELECT k FROM t WHERE id = 1) FROM t WHERE id = $1', [37], [37]],
   ])('is planned again if it is %s', async (sql, forOne, forTwo) => {

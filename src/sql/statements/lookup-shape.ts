@@ -9,7 +9,7 @@ import { comparable } from '../typing/comparable.js';
 import { resolveOperator } from '../typing/overloads.js';
 import { parameterLiteral } from '../typing/parameters.js';
 
-/** A parameter whose one use is `column = $n`, where the WHERE clause says nothing else of that column. */
+/** A parameter whose one use is `column = $n`, where WHERE and HAVING say nothing else of that column. */
 export interface KeyParameter {
   readonly column: number;
   /** The text of the constant that the binder makes of a value. Throws if the value is not of the column's type. */
@@ -59,7 +59,7 @@ export function lookupShape(
   if (!table || table.partitioning || findAll(select, 'SelectStmt').length > 0) return undefined;
   const positionOf = ({ fields }: pg.ColumnRef) =>
     table.columns.findIndex(({ name }) => name === namesOf(fields).at(-1));
-  const mentioned = findAll<pg.ColumnRef>(select.whereClause, 'ColumnRef').map(positionOf);
+  const mentioned = findAll<pg.ColumnRef>([select.whereClause, select.havingClause], 'ColumnRef').map(positionOf);
   if (mentioned.includes(-1)) return undefined;
 
   const parameters = new Map<number, KeyParameter>();

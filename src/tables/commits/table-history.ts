@@ -1,4 +1,4 @@
-import { type Change, changeRows, type RowsChange } from '../../storage/changes.js';
+import { type Change, changeRows, isVisible, type RowsChange } from '../../storage/changes.js';
 import { decodeRowSet, type RowSet } from '../../storage/delete-vector.js';
 import type { Stores } from '../../storage/indexes/key-files.js';
 import type { Segment, Table } from '../../storage/table.js';
@@ -28,7 +28,7 @@ export class TableHistory {
     return own.every((change) => change.kind === 'rows') ? new TableHistory(start, own) : undefined;
   }
 
-  /** A rearrangement touches no row. */
+  /** A rearrangement touches no row, unless it takes rows into another partition. */
   touched(): Touched[] {
     const touched: Touched[] = [];
     let known: Map<string, Segment> | undefined;
@@ -38,7 +38,7 @@ export class TableHistory {
       );
       return known.get(id) as Segment;
     };
-    for (const { added = [], removed = [], deleted = {} } of this.changes.filter(({ rearranges }) => !rearranges)) {
+    for (const { added = [], removed = [], deleted = {} } of this.changes.filter(isVisible)) {
       for (const segment of [...added, ...removed.map(find)]) touched.push({ segment });
       for (const [id, rows] of Object.entries(deleted)) touched.push({ segment: find(id), rows });
     }

@@ -1,4 +1,4 @@
-import type { Change } from '../../storage/changes.js';
+import { type Change, isVisible } from '../../storage/changes.js';
 import { findTable, requireTable, type Snapshot } from '../../storage/snapshot.js';
 import type { Table } from '../../storage/table.js';
 import type { MaterializedView } from '../../storage/view.js';
@@ -25,9 +25,7 @@ function touchedBy(changes: readonly Change[], snapshots: readonly Snapshot[]): 
 /** The changes since the draft's views were last current that can matter to them. */
 function unseenChanges(draft: Draft): Change[] {
   const changes = draft.changes.slice(lastCurrent.get(draft)?.changes);
-  return changes.filter(
-    (change) => change.kind !== 'count' && !(change.kind === 'rows' && change.rearranges && !change.crossesPartitions),
-  );
+  return changes.filter((change) => (change.kind === 'rows' ? isVisible(change) : change.kind !== 'count'));
 }
 
 export function viewsAreCurrent(draft: Draft): boolean {
