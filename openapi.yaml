@@ -1063,6 +1063,23 @@ components:
                     descending: { type: boolean }
                     nulls_first: { type: boolean }
         clustered_by: { type: [string, 'null'], description: The index in whose order the rows are kept. }
+        sync:
+          type: object
+          description: Present if `dogear sync-postgres` made the table.
+          additionalProperties: false
+          required: [name, followed, synced_at, lag_seconds, retained_log_bytes, error]
+          properties:
+            name: { type: string }
+            followed: { type: boolean, description: A followed table refuses other writes. }
+            synced_at:
+              type: string
+              format: date-time
+              description: The table has all that the source committed before this time.
+            lag_seconds: { type: number, minimum: 0, description: The time since then. }
+            retained_log_bytes:
+              type: [integer, 'null']
+              description: The log that the source keeps for the follower, as that last saw it.
+            error: { type: [string, 'null'], description: Why the follower has stopped. }
         checks:
           type: array
           items:

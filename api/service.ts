@@ -21,6 +21,7 @@ import { openExports } from './export-service.js';
 import { openFeeds } from './feed-service.js';
 import { onceASecond } from './once-a-second.js';
 import { repeat } from './repeat.js';
+import { observeSyncs } from './sync-status.js';
 import { startUpkeep } from './upkeep-service.js';
 import { startWorkerThreads } from './worker-threads.js';
 
@@ -35,6 +36,8 @@ export const DEFAULTS = {
   graceMs: GRACE_MS,
   collectEveryMs: 5000,
   compacts: true,
+  /** Whether it deletes what is no longer needed. */
+  collects: true,
 };
 
 export interface ServiceOptions extends Partial<typeof DEFAULTS> {
@@ -97,12 +100,13 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   const { exports, sweeper, queue, metrics } = await openExports(runtime, budgets, settings);
   const everyMs = settings.collectEveryMs;
   const stopSweeping = repeat(
-    () => sweeper.sweep(),
+    async () => void (settings.collects && (await sweeper.sweep())),
     (err) => log.warn({ err }, 'sweeping exports failed'),
     { everyMs, firstMs: 0 },
   );
 
   const collect = async () => {
+    if (!settings.collects) return;
     await state.removeExpired();
     await collectScratch(blobs, state);
   };
@@ -112,6 +116,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
   const upkeep = startUpkeep(writes, state, metrics, settings);
   const cursors = new Cursors(runtime, state, budgets);
   const { feeds, stop: stopAnnouncing } = await openFeeds(writes, state, cursors, settings, onRedisError);
+  observeSyncs(metrics, runtime);
 
   return {
     cursors,

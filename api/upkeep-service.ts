@@ -15,6 +15,7 @@ export interface UpkeepSettings {
   /** By default the retention, but from an hour to a day. */
   readonly orphanMs?: number;
   readonly compacts: boolean;
+  readonly collects: boolean;
   readonly collectEveryMs: number;
   readonly log: Logger;
 }
@@ -93,10 +94,11 @@ export function startUpkeep(
 
   const pins = new RequestPins(catalog, state);
   const onCollectionError = reporter('collection');
-  const stoppers = [
-    repeat(() => pins.renew(), onCollectionError, { everyMs: pins.intervalMs, restFactor: 0 }),
-    repeat(() => collector.collect(), onCollectionError, { everyMs: settings.collectEveryMs, restFactor: 4 }),
-  ];
+  const stoppers = [repeat(() => pins.renew(), onCollectionError, { everyMs: pins.intervalMs, restFactor: 0 })];
+  if (settings.collects)
+    stoppers.push(
+      repeat(() => collector.collect(), onCollectionError, { everyMs: settings.collectEveryMs, restFactor: 4 }),
+    );
   if (settings.compacts) {
     // The write's reply goes first.
     catalog.commitListeners.add((changes, latest) => void setImmediate(() => compactor.follow(changes, latest)));

@@ -13,7 +13,7 @@ import { memoryOf } from './systems.js';
 const ROUNDS = 5;
 
 /** As durable as Dogear. With a minimal log, a table that is made and filled in one transaction is written only once. */
-const POSTGRES_SETTINGS = {
+export const POSTGRES_SETTINGS = {
   fsync: 'on',
   wal_level: 'minimal',
   max_wal_senders: '0',
@@ -22,7 +22,7 @@ const POSTGRES_SETTINGS = {
   max_wal_size: '4GB',
 };
 
-const TOTALS = `SELECT count(*)::text AS rows, sum(id * quantity + customer_id + length(product) + amount)::text AS sum,
+export const TOTALS = `SELECT count(*)::text AS rows, sum(id * quantity + customer_id + length(product) + amount)::text AS sum,
   max(ordered_at)::text AS last FROM orders`;
 
 function run(url: string, route: 'statements' | 'query', sql: string) {

@@ -11,6 +11,7 @@ import { measureLoadFormats } from './load-formats.js';
 import { measureLookups } from './lookups.js';
 import { measurePartitions } from './partitions.js';
 import { measureShop, SHOP_PARTS } from './shop.js';
+import { measureSync } from './sync.js';
 import { measureTpch, type TpchOptions } from './tpch/measure.js';
 import { PEERS } from './tpch/peers.js';
 import { measureViews } from './views.js';
@@ -26,6 +27,7 @@ const PARTS = [
   'commits',
   'views',
   'feeds',
+  'sync',
   'tpch',
 ];
 const PEER_NAMES = Object.keys(PEERS);
@@ -59,4 +61,5 @@ if (parts.includes('partitions')) await measurePartitions();
 if (parts.includes('commits')) await measureCommits(command.opts<{ commits: number }>().commits);
 if (parts.includes('views')) await measureViews();
 if (parts.includes('feeds')) await measureFeeds();
+if (parts.includes('sync')) await measureSync();
 if (parts.includes('tpch')) await measureTpch(command.opts<TpchOptions>());

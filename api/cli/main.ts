@@ -4,6 +4,7 @@ import { DogearError } from '../../src/types/errors.js';
 import { exportCommand } from './export.js';
 import { loadCommand } from './load.js';
 import { serveCommand } from './serve.js';
+import { syncPostgresCommand } from './sync-postgres.js';
 import { workerCommand } from './worker.js';
 
 try {
@@ -13,6 +14,7 @@ try {
     .addCommand(workerCommand())
     .addCommand(loadCommand())
     .addCommand(exportCommand())
+    .addCommand(syncPostgresCommand())
     .parseAsync();
 } catch (error) {
   const cause = error instanceof DogearError && error.cause instanceof Error ? `: ${error.cause.message}` : '';

@@ -74,11 +74,16 @@ export function addOptions(command: Command, options: readonly Option[]): Comman
   return command;
 }
 
-export function openConfiguredService(options: ProcessOptions, log: Logger, runsExports: boolean): Promise<Service> {
+export function openConfiguredService(
+  options: ProcessOptions,
+  log: Logger,
+  runsExports: boolean,
+  collects = true,
+): Promise<Service> {
   const { data, redis, threads } = options;
   if (/^\w+:\/\//.test(data) && !(isS3(data) && /^s3:\/\/[\w.-]+(\/|$)/.test(data)))
     throw new Error('--data must be a directory or s3://bucket/prefix');
   if (redis !== undefined) parseRedisUrl(redis);
   const limits = { memoryBytes: options.memory, maxRunMs: options.maxRunTime, maxSpillBytes: options.maxSpill };
-  return openService({ data, redis, threads, ...limits, retainMs: options.retain, runsExports, log });
+  return openService({ data, redis, threads, ...limits, retainMs: options.retain, runsExports, collects, log });
 }

@@ -9,6 +9,7 @@ import { runStatements } from '../../src/tables/statements.js';
 import { DogearError, quoted } from '../../src/types/errors.js';
 import { describeType } from '../../src/types/sql-type.js';
 import type { Service } from '../service.js';
+import { syncDescriber } from '../sync-status.js';
 import { Ticket } from './admission.js';
 import { describePartitioning } from './describe-partitions.js';
 import { describeRelation } from './describe-table.js';
@@ -30,20 +31,26 @@ export function describeColumns(columns: readonly TableColumn[]) {
   return columns.map(({ name, type }) => ({ name, type: describeType(type) }));
 }
 
-function describeTable(snapshot: Snapshot, table: Table | View) {
-  return { ...describeRelation(table), ...describePartitioning(snapshot, table) };
+async function describeTables({ runtime }: Service['writes'], snapshot: Snapshot, tables: readonly (Table | View)[]) {
+  const syncOf = await syncDescriber(runtime, snapshot);
+  return tables.map((table) => ({
+    ...describeRelation(table),
+    ...describePartitioning(snapshot, table),
+    sync: syncOf(table),
+  }));
 }
 
 /** The routes that list and write tables. */
 export function addTableRoutes(router: IRouter, { catalog, writes }: Service): void {
   router.get('/v1/tables', async (_, response) => {
     const snapshot = await catalog.latest();
-    response.json({ data: relationsOf(snapshot).map((table) => describeTable(snapshot, table)) });
+    response.json({ data: await describeTables(writes, snapshot, relationsOf(snapshot)) });
   });
 
   router.get('/v1/tables/:name', async (request, response) => {
     const snapshot = await catalog.latest();
-    response.json(describeTable(snapshot, findTable(snapshot, request.params.name)));
+    const [table] = await describeTables(writes, snapshot, [findTable(snapshot, request.params.name)]);
+    response.json(table);
   });
 
   router.post('/v1/statements', readBody, async (request, response) => {

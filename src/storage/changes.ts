@@ -1,6 +1,7 @@
 import { type RowSet, withDeleted } from './delete-vector.js';
 import type { PartitionEdit } from './partitions/definition.js';
 import { editPartitions, inPartitionOrder } from './partitions/layout.js';
+import type { Sync } from './sync.js';
 import { type ColumnChunk, liveRows, type Segment, storedBytes, type Table, type TableDefinition } from './table.js';
 import type { View } from './view.js';
 
@@ -43,6 +44,8 @@ export type Change =
   | { readonly kind: 'drop'; readonly name: string }
   /** Sets the next numbers of some of a table's counters. */
   | { readonly kind: 'count'; readonly name: string; readonly counters: NonNullable<Table['counters']> }
+  /** Records how far the copying of another database has come. */
+  | { readonly kind: 'sync'; readonly sync: Sync }
   | RowsChange
   | AlterChange;
 

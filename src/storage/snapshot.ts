@@ -1,6 +1,7 @@
 import { quoted, sqlError } from '../types/errors.js';
 import { alterTable, type Change, changeRows } from './changes.js';
 import { findPartition, partitionAsTable } from './partitions/relations.js';
+import type { Sync } from './sync.js';
 import type { Table } from './table.js';
 import { isMaterialized, type MaterializedView, type View } from './view.js';
 
@@ -9,15 +10,18 @@ export interface Snapshot {
   readonly number: number;
   readonly tables: ReadonlyMap<string, Table>;
   readonly views: ReadonlyMap<string, View>;
+  readonly syncs?: ReadonlyMap<string, Sync>;
   /** In a write that is being prepared: what it has changed since that commit. */
   readonly uncommitted?: readonly Change[];
 }
 
 export const EMPTY_SNAPSHOT: Snapshot = { number: 0, tables: new Map(), views: new Map() };
 
-/** By name. A materialized view is given as its table, and the tables of its stages are left out. */
+/** By name. A materialized view is given as its table, and the tables of its stages are left out, as are unfinished copies. */
 export function relationsOf({ tables, views }: Snapshot): (Table | View)[] {
-  const stored = [...tables.values()].filter(({ name, keptFor }) => keptFor === undefined || views.has(name));
+  const stored = [...tables.values()].filter(
+    ({ name, keptFor, origin }) => (keptFor === undefined || views.has(name)) && origin?.stagedFor === undefined,
+  );
   const plain = [...views.values()].filter((view) => !isMaterialized(view));
   return [...stored, ...plain].sort((a, b) => (a.name < b.name ? -1 : 1));
 }
@@ -51,8 +55,11 @@ export function requireTable(snapshot: Snapshot, name: string): Table {
 export function applyChanges(snapshot: Snapshot, changes: readonly Change[], number = snapshot.number): Snapshot {
   const tables = new Map(snapshot.tables);
   const views = new Map(snapshot.views);
+  let { syncs } = snapshot;
   for (const change of changes) {
-    if (change.kind === 'create') {
+    if (change.kind === 'sync') {
+      syncs = new Map(syncs).set(change.sync.name, change.sync);
+    } else if (change.kind === 'create') {
       tables.set(change.definition.name, { ...change.definition, segments: [] });
     } else if (change.kind === 'view') {
       views.set(change.view.name, change.view);
@@ -69,5 +76,5 @@ export function applyChanges(snapshot: Snapshot, changes: readonly Change[], num
       tables.set(changed.name, changed);
     }
   }
-  return { number, tables, views };
+  return { number, tables, views, syncs };
 }

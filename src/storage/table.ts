@@ -2,6 +2,7 @@ import type { SqlType, TypeName } from '../types/sql-type.js';
 import type { CheckedRange } from './blob-store.js';
 import type { Index, KeyFile } from './indexes/definition.js';
 import type { Partitioning } from './partitions/definition.js';
+import type { Origin } from './sync.js';
 
 // These shapes are stored in commits and summaries: see docs/formats.md before changing them.
 
@@ -103,6 +104,7 @@ export interface TableDefinition {
   readonly clusteredBy?: string;
   readonly partitioning?: Partitioning;
   readonly source?: TableSource;
+  readonly origin?: Origin;
   /** The id of the materialized view whose rows, or one of whose stages, it holds. */
   readonly keptFor?: string;
 }
@@ -129,7 +131,7 @@ export function isSameRecord(a: unknown, b: unknown): boolean {
 
 /** Whether rows written for the one fit the other. */
 export function isDefinedAlike(a: TableDefinition | undefined, b: TableDefinition | undefined): boolean {
-  return (['id', 'columns', 'indexes', 'checks', 'clusteredBy', 'partitioning'] as const).every((key) =>
+  return (['id', 'columns', 'indexes', 'checks', 'clusteredBy', 'partitioning', 'origin'] as const).every((key) =>
     isSameRecord(a?.[key], b?.[key]),
   );
 }

@@ -8,6 +8,7 @@ import { caughtUp, CommitQueue, type Outcome, type Prepared } from './commits/co
 import { Precedence } from './commits/precedence.js';
 import { Proposal } from './commits/proposal.js';
 import { Draft } from './draft.js';
+import { checkLeavesFollowedTables } from './sync/guard.js';
 
 export interface Idempotency {
   /** The caller and its `Idempotency-Key`. */
@@ -112,6 +113,7 @@ export class Committer {
     const draft = new Draft(this.stores.blobs, base);
     try {
       const reply = await prepare(draft);
+      checkLeavesFollowedTables(draft);
       await this.derive?.(draft);
       return { reply, proposal: new Proposal(this.stores, draft) };
     } catch (error) {

@@ -1,3 +1,4 @@
+import { readCopyTextPiece } from '../formats/copy-text.js';
 import { readCsvPiece, surveyCsvPiece } from '../formats/csv/csv-piece.js';
 import { readCsv, readRawCsv, readTsv } from '../formats/csv/read-csv.js';
 import type { FileReader, Job, PieceReader } from '../formats/incoming-file.js';
@@ -37,6 +38,7 @@ export const LOAD_FORMATS = Object.keys(MEDIA_TYPES) as readonly LoadFormat[];
 /** By the `kind` of piece. */
 export const PIECE_READERS: Readonly<Record<string, PieceReader<never>>> = {
   csv: readCsvPiece,
+  'copy-text': readCopyTextPiece,
   staged: readStagedPiece,
 };
 

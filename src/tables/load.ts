@@ -17,6 +17,7 @@ import { PieceWriter } from './loading/piece-writer.js';
 import { checkCanRecreate, withEarlierIndexes } from './loading/recreate.js';
 import { checkAgrees, designTable, primaryKeyOf, type TableWishes } from './loading/target-table.js';
 import { PendingChanges } from './pending-changes.js';
+import { checkNotFollowed } from './sync/guard.js';
 
 export interface LoadRequest extends TableWishes, ReadOptions {
   readonly format: LoadFormat;
@@ -37,6 +38,7 @@ export interface LoadResult {
 function existingTable(draft: Draft, request: LoadRequest): TableDefinition | undefined {
   const { table: name, mode } = request;
   checkNotView(name, draft.view(name));
+  checkNotFollowed(draft.snapshot.tables.get(name));
   const table = mode === 'recreate' ? undefined : draft.table(name);
   if (table) checkAgrees(table, request);
   else if ((kindOf(draft, name) ?? 'table') !== 'table') throw wrongKind(name, 'table');

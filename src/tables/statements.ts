@@ -14,6 +14,7 @@ import type { Draft } from './draft.js';
 import type { WriteEnvironment } from './environment.js';
 import { PendingChanges } from './pending-changes.js';
 import { ReturnedRows, type RowOptions, type StatementResult } from './statement-results.js';
+import { checkNotFollowed } from './sync/guard.js';
 import { vacuum } from './upkeep/vacuum.js';
 import { maintainViews, viewsAreCurrent } from './views/maintain-views.js';
 
@@ -27,6 +28,7 @@ async function execute(
     case 'INSERT':
     case 'UPDATE':
     case 'DELETE':
+      checkNotFollowed(write.table);
       if (write.returning) return returned.of(write.returning, (add) => runRowChange(environment, draft, write, add));
       return { row_count: await runRowChange(environment, draft, write) };
     case 'TRUNCATE TABLE':

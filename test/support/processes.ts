@@ -152,9 +152,9 @@ export async function startPostgres(settings: Record<string, string> = {}, keptF
   const running = await startProcess(postgres, args, /ready to accept connections/, options);
   return {
     ...running,
-    url: `postgres://postgres@127.0.0.1:${port}/postgres`,
-    async stop() {
-      await running.stop(keptFolder ? 'SIGINT' : 'SIGQUIT');
+    url: `postgres://postgres@127.0.0.1:${all.port}/postgres`,
+    async stop(signal = keptFolder ? 'SIGINT' : 'SIGQUIT') {
+      await running.stop(signal);
       if (!keptFolder) removeFolder(folder);
     },
   };

@@ -43,6 +43,11 @@ export function programPath(program: Program): string {
   return found;
 }
 
+/** One of the programs that come with the server. */
+export function postgresTool(name: 'pgbench' | 'pg_dump' | 'psql'): string {
+  return path.join(path.dirname(programPath('postgres')), name);
+}
+
 /** Installs what is missing, without sudo: with apt when already root, or else from conda-forge. Returns what it could not. */
 export function obtainPrograms(programs = Object.keys(PACKAGES) as Program[]): Program[] {
   const missing = () => programs.filter((program) => !hasProgram(program));

@@ -1,6 +1,7 @@
 import type { BlobStore } from '../blob-store.js';
 import { encodeRecord, ignoreDamage, readRecord } from '../records.js';
 import { EMPTY_SNAPSHOT, type Snapshot } from '../snapshot.js';
+import type { Sync } from '../sync.js';
 import type { Table } from '../table.js';
 import type { View } from '../view.js';
 import { type Collection, NO_COLLECTION, numbered } from './commit.js';
@@ -16,6 +17,7 @@ export const START_OF_LOG: LogState = { snapshot: EMPTY_SNAPSHOT, collection: NO
 interface Summary {
   readonly tables: readonly Table[];
   readonly views: readonly View[];
+  readonly syncs?: readonly Sync[];
   readonly collection: Collection;
 }
 
@@ -44,11 +46,18 @@ export async function readSummary(blobs: BlobStore, folder: SummaryFolder, numbe
   if (!summary) return undefined;
   const tables = new Map(summary.tables.map((table) => [table.name, table]));
   const views = new Map(summary.views.map((view) => [view.name, view]));
-  return { snapshot: { number, tables, views }, collection: summary.collection } satisfies LogState;
+  const syncs = summary.syncs && new Map(summary.syncs.map((sync) => [sync.name, sync]));
+  return { snapshot: { number, tables, views, syncs }, collection: summary.collection } satisfies LogState;
 }
 
 export function writeSummary(blobs: BlobStore, folder: SummaryFolder, { snapshot, collection }: LogState) {
-  const summary: Summary = { tables: [...snapshot.tables.values()], views: [...snapshot.views.values()], collection };
+  const { tables, views, syncs } = snapshot;
+  const summary: Summary = {
+    tables: [...tables.values()],
+    views: [...views.values()],
+    syncs: syncs && [...syncs.values()],
+    collection,
+  };
   return blobs.put(numbered(folder, snapshot.number), encodeRecord(summary));
 }
 

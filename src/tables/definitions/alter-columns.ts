@@ -24,7 +24,7 @@ import { columnPosition } from './names.js';
 import { type Derivation, rewriteTable } from './rewrite-table.js';
 
 /** Each segment's entry in the catalog repeats a constant, so a longer one is stored as other values are. */
-const CONSTANT_LENGTH = 256;
+export const CONSTANT_LENGTH = 256;
 
 /** What the actions of one ALTER TABLE share. */
 export interface Altering {

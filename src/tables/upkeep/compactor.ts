@@ -125,7 +125,9 @@ export class Compactor {
   }
 
   private consider(table: Table, lane: LaneName): boolean {
-    const isDue = !this.isStopped && this.compaction.policy[lane](table).length > 0;
+    // A merge would only get in the way of publishing a copy.
+    const isDue =
+      !this.isStopped && table.origin?.stagedFor === undefined && this.compaction.policy[lane](table).length > 0;
     if (isDue) this.lanes[lane].add(table.name);
     return isDue;
   }

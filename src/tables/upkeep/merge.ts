@@ -86,7 +86,7 @@ function changeFor(merge: Written, table: Table, present: ReadonlyMap<string, Se
 
 /** Whether rows that were written for the table before this change may no longer fit it, or have moved. */
 function spoils(change: Change, name: string, { sources }: Written): boolean {
-  if (change.kind === 'view' || change.kind === 'count') return false;
+  if (change.kind === 'view' || change.kind === 'count' || change.kind === 'sync') return false;
   if (change.kind === 'create') return change.definition.name === name;
   if (change.name !== name) return false;
   if (change.kind !== 'rows' || change.partitions?.dropped?.length) return true;

@@ -14,7 +14,8 @@ import { addIndexes, dropUnused, layOut, wholeTable } from './view-storage.js';
 const lastCurrent = new WeakMap<Draft, { readonly snapshot: Snapshot; readonly changes: number }>();
 
 function touchedBy(changes: readonly Change[], snapshots: readonly Snapshot[]): Touched {
-  const names = changes.map((change) => {
+  const names = changes.flatMap((change) => {
+    if (change.kind === 'sync') return [];
     if (change.kind === 'view') return change.view.name;
     return change.kind === 'create' ? change.definition.name : change.name;
   });
@@ -25,7 +26,9 @@ function touchedBy(changes: readonly Change[], snapshots: readonly Snapshot[]): 
 /** The changes since the draft's views were last current that can matter to them. */
 function unseenChanges(draft: Draft): Change[] {
   const changes = draft.changes.slice(lastCurrent.get(draft)?.changes);
-  return changes.filter((change) => (change.kind === 'rows' ? isVisible(change) : change.kind !== 'count'));
+  return changes.filter((change) =>
+    change.kind === 'rows' ? isVisible(change) : change.kind !== 'count' && change.kind !== 'sync',
+  );
 }
 
 export function viewsAreCurrent(draft: Draft): boolean {

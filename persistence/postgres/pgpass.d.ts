@@ -1,0 +1,3 @@
+declare module 'pgpass' {
+  export default function pgpass(connection: object, done: (password: string | undefined) => void): void;
+}
