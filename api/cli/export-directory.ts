@@ -32,7 +32,7 @@ export async function downloadDirectory(
   const waiting = [...files.keys()].reverse();
   let bytes = 0;
   const work = async () => {
-    for (let number; (number = waiting.pop()) !== undefined; ) {
+    for (let number; (number = waiting.pop()) !== undefined;) {
       const target = path.join(partial, files[number].name);
       let counted = 0;
       await mkdir(path.dirname(target), { recursive: true });

@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import { finished } from 'node:stream';
 import type { ErrorRequestHandler } from 'express';
 import type { Logger } from 'pino';
 import { DogearError, type ErrorCode, INTERNAL_ERROR } from '../../src/types/errors.js';
@@ -60,8 +61,14 @@ export function answerProblems(log: Logger): ErrorRequestHandler {
     // In HTTP/1.0, which proxies often speak, an ordinary close would pass for the end of the body.
     if (response.headersSent) return void request.socket.resetAndDestroy();
     if (status === 429 || status === 503) response.set('Retry-After', '1');
-    // Many clients read the answer only after they have sent the whole upload.
-    request.resume();
-    response.status(status).type('application/problem+json').json(problem);
+    response.status(status).type('application/problem+json; charset=utf-8');
+    // Many clients read the answer only after they have sent the whole upload. Unlike `resume`, this listener takes
+    // effect even if the load has yet to let go of the stream.
+    request.on('data', () => undefined);
+    if (request.complete || response.shouldKeepAlive) return void response.json(problem);
+    // The end of this reply closes the connection, which would break off their sending.
+    const body = JSON.stringify(problem);
+    response.set('Content-Length', String(Buffer.byteLength(body))).write(body);
+    finished(request, () => response.end());
   };
 }

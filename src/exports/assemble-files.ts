@@ -28,7 +28,13 @@ class Wrappers {
     if (this.waiting.push(bytes) === 1) this.blobNames.push(randomUUID());
     const offset = this.length;
     this.length += bytes.length;
-    return { blob: this.blobNames[this.blobNames.length - 1], offset, rows: 0, bytes: bytes.length, sha256: sha256(bytes) };
+    return {
+      blob: this.blobNames[this.blobNames.length - 1],
+      offset,
+      rows: 0,
+      bytes: bytes.length,
+      sha256: sha256(bytes),
+    };
   }
 
   async upload(leastBytes = 1): Promise<void> {
@@ -74,7 +80,11 @@ export async function assembleFiles(
   const { columns, compression } = definition;
   const format = FILE_FORMATS[definition.format];
   const bodies = byFile(definition, parts);
-  const labels = labelsOf(definition, snapshot, [...bodies.keys()].map((key) => key ?? null));
+  const labels = labelsOf(
+    definition,
+    snapshot,
+    [...bodies.keys()].map((key) => key ?? null),
+  );
   const wrappers = new Wrappers(blobs, definition);
   const header = format.header(columns);
   // A gzip file needs at least one member, even if that is empty.
@@ -83,10 +93,18 @@ export async function assembleFiles(
   const turn = new Turn();
   for (const body of bodies.values()) {
     let end = header.length;
-    const written = body.map(({ length, rows, note }): WrittenPart => ({ offset: (end += length) - length, length, rows, note }));
+    const written = body.map(({ length, rows, note }): WrittenPart => ({
+      offset: (end += length) - length,
+      length,
+      rows,
+      note,
+    }));
     const footer = format.footer(columns, written);
     const middle = body.map(({ blob, offset, rows, bytes, sha256 }) => ({ blob, offset, rows, bytes, sha256 }));
-    files.push({ ...labels[files.length], parts: [...first, ...middle, ...(footer.length > 0 ? [wrappers.add(footer)] : [])] });
+    files.push({
+      ...labels[files.length],
+      parts: [...first, ...middle, ...(footer.length > 0 ? [wrappers.add(footer)] : [])],
+    });
     await wrappers.upload(BLOB_BYTES);
     if (turn.isOver) await turn.pass();
   }

@@ -48,5 +48,10 @@ export async function* gunzipped(source: AsyncIterable<Uint8Array>): AsyncGenera
     yield* head;
     yield* { [Symbol.asyncIterator]: () => chunks };
   }
-  yield* Buffer.concat(head, MAGIC.length).equals(MAGIC) ? inflated(whole()) : whole();
+  try {
+    yield* Buffer.concat(head, MAGIC.length).equals(MAGIC) ? inflated(whole()) : whole();
+  } finally {
+    // A reader may stop within the head. This waits behind any read that is under way, which a failure must not.
+    chunks.return?.().catch(() => undefined);
+  }
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { gunzipped } from '../formats/gunzip.js';
-import { fileError, type Heading, type IncomingFile, type ReadOptions } from '../formats/incoming-file.js';
+import { fileError, type Heading, type ReadOptions } from '../formats/incoming-file.js';
 import { requireTable } from '../storage/snapshot.js';
 import { definitionOf, type TableColumn, type TableDefinition } from '../storage/table.js';
 import { DogearError, quoted } from '../types/errors.js';

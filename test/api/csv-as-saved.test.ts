@@ -1,3 +1,7 @@
+import { connect } from 'node:net';
+import { text } from 'node:stream/consumers';
+import { promisify } from 'node:util';
+import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { range } from '../support/client.js';
 import { filesIn, useInstances } from '../support/services.js';
@@ -87,6 +91,7 @@ describe('a CSV file', () => {
     ['n\n1.5\n', { types: 'n:numeric', decimal_mark: 'comma' }, /decimal comma/],
     ['n\nn/a\n', { types: 'n:integer' }, /null_text=n\/a/],
     ['name,city\nAl,Rome,IT\nBo,Oslo,NO\n', {}, /line 2, column 3/],
+    ['name,city\nAl,Rome,IT\nBo,Oslo,5\n', {}, /line 2, column 3/],
     ['name\nSmith, Al\nDoe, Bo\n', {}, /line 2, column 2/],
     ['n\n1\n', { types: 'n:integer not null' }, /not a type/],
     ['n\n1\n', { key: 'm' }, /"m", which is not a column/],
@@ -108,6 +113,23 @@ describe('a CSV file', () => {
     ['v\n2024-01-31 13:45+02\n', { types: 'v:timestamp' }, /time zones were dropped/],
   ])('%j with %j has a note', async (csv, options, note) => {
     expect((await loaded(csv, options)).notes).toMatch(note);
+  });
+
+  test.each([
+    ['close', 'identity'],
+    ['keep-alive', 'identity'],
+    ['keep-alive', 'gzip'],
+  ])('that fails early is still taken whole from a client that reads last (%s, %s)', async (connection, encoding) => {
+    const csv = Buffer.from(`a,b\n${'1,2,3\n'.repeat(4e6)}`);
+    const body = encoding === 'gzip' ? gzipSync(csv, { level: 0 }) : csv;
+    const { host, hostname, port } = new URL(dogear.instances[0].url);
+    const socket = connect(Number(port), hostname);
+    const headers = `Host: ${host}\r\nConnection: ${connection}\r\nContent-Encoding: ${encoding}`;
+    socket.write(
+      `POST /v1/tables/early/rows?format=csv HTTP/1.1\r\n${headers}\r\nContent-Length: ${body.length}\r\n\r\n`,
+    );
+    await promisify<Buffer>(socket.write.bind(socket))(body);
+    expect(await text(socket.end())).toContain('line 2, column 3');
   });
 
   test('cannot make a table with the name of an index', async () => {

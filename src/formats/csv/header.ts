@@ -98,6 +98,9 @@ function headerIndex(records: readonly Sample[]): number {
   const isWordy = !cells.some(isValue);
   const hasValuesBelow = isWordy && records.slice(at + 1).some((record) => record.cells.some(isValue));
   if (isFull(first)) return hasValuesBelow && followsGap(at) ? at : 0;
+  // A header that lacks a name must fail, rather than leave its place to the first row.
+  const lacksName = first.filled > 1 && first.filled === width - 1 && first.cells.length < width && first.isTight;
+  if (lacksName && !isDetail(first) && !followsGap(at)) return 0;
   const isTitle = first.filled === 1 && !records.slice(1, at).some(({ filled }) => filled > 2);
   const isSetApart = followsGap(at) && (isTitle || first.filled <= 2);
   const isPlainTitle = isTitle && fullest > 2 && (first.cells.length === width || first.cells[0].includes(' '));
