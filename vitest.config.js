@@ -6,6 +6,8 @@ export default defineConfig({
     globalSetup: 'test/support/global-setup.ts',
     reporters: process.env.CI ? ['default', './test/support/no-skips-reporter.ts'] : ['default'],
     maxWorkers: 2,
+    // Loading and compiling the engine again for each file would take longer than most files do.
+    isolate: false,
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },

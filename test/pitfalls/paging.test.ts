@@ -169,7 +169,7 @@ describe.skipIf(!hasProgram('redis-server'))('across processes', () => {
     await create('cells (t text, n int)', "('=1+1', -42), (NULL, NULL), ('', 0)");
     const text = async (format) => (await dogear.query('SELECT * FROM cells', { format })).text;
     expect(await text('csv')).toBe('t,n\n\'=1+1,-42\n,\n"",0\n');
-    await dogear.load('reloaded', await text('csv-raw')).expect(200);
+    await dogear.load('reloaded', await text('csv-raw'), { format: 'csv-raw' }).expect(200);
     expect(await dogear.rows('SELECT * FROM reloaded')).toEqual([
       ['=1+1', -42],
       [null, null],

@@ -16,6 +16,7 @@ export function useS3() {
     for (const [name, value] of Object.entries(s3.server.env)) vi.stubEnv(name, value);
   });
   afterAll(async () => {
+    vi.unstubAllEnvs();
     await s3.server?.stop();
     removeFolder(folder);
   });

@@ -2,11 +2,18 @@ import { DATABASE } from '../../functions/system.js';
 import { newId } from '../../plan/attribute.js';
 import type { Query } from '../../plan/logical.js';
 import { relationsOf, type Snapshot } from '../../storage/snapshot.js';
+import type { Table } from '../../storage/table.js';
+import type { View } from '../../storage/view.js';
 import { INFORMATION_SCHEMA, PG_CATALOG, SCHEMAS } from '../qualified-names.js';
 import { type Catalog, identifiers, numbers, placeOf, qualified, words, yesOrNo } from './catalog.js';
 import { columnDefault } from './column-default.js';
 import { KEY_COLUMN_USAGE, PG_INDEXES, TABLE_CONSTRAINTS } from './keys.js';
 import { typeFacts } from './type-facts.js';
+
+/** A materialized view is listed as a view. */
+function isBaseTable(relation: Table | View): boolean {
+  return 'segments' in relation && relation.keptFor === undefined;
+}
 
 /** The text after the first AS that is not in a comment or a name. */
 function queryText(statement: string): string {
@@ -29,8 +36,8 @@ const TABLES: Catalog = {
   rows: (snapshot) =>
     relationsOf(snapshot).map((relation) => ({
       ...placeOf(relation),
-      table_type: 'segments' in relation ? 'BASE TABLE' : 'VIEW',
-      is_insertable_into: yesOrNo('segments' in relation),
+      table_type: isBaseTable(relation) ? 'BASE TABLE' : 'VIEW',
+      is_insertable_into: yesOrNo(isBaseTable(relation)),
       is_typed: 'NO',
     })),
 };
@@ -74,7 +81,7 @@ const COLUMNS: Catalog = {
         }),
         identity_cycle: 'NO',
         is_generated: 'NEVER',
-        is_updatable: yesOrNo('segments' in relation),
+        is_updatable: yesOrNo(isBaseTable(relation)),
       })),
     ),
 };
