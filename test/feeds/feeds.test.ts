@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
+import { LOCAL_CALLER } from '../../api/http/loopback.js';
+import { nodesOf } from '../../src/plan/physical.js';
 import { createClient, nextPath, range } from '../support/client.js';
 import { describeOnBothStores, filesIn, useInstances } from '../support/services.js';
 import { follow, sortedRows } from './following.js';
@@ -177,6 +179,16 @@ describe('what a feed emits', () => {
     const snapshot = await write(`INSERT INTO e2 VALUES (2, 2); ${sql}`);
     expect(await reader.page()).toMatchObject({ data: [{ row: [1, 1] }], up_to_date: false });
     expect((await reader.request().expect(410)).body.detail).toMatch(`${cause} in snapshot ${snapshot}`);
+  });
+
+  test('starts with rows that an index finds', async () => {
+    await write(
+      `CREATE TABLE keyed AS SELECT n, md5(n::text) AS k FROM generate_series(1, 5000) n; CREATE INDEX ON keyed (k)`,
+    );
+    const reader = await caughtUp('keyed', { 'where.k': 'c4ca4238a0b923820dcc509a6f75849b' });
+    expect(reader.rows()).toEqual(['[1,"c4ca4238a0b923820dcc509a6f75849b"]']);
+    const { feed } = await dogear.instances[0].service.feeds.resume(reader.token, LOCAL_CALLER);
+    expect(nodesOf(feed.firstRows.root).some((node) => node.search)).toBe(true);
   });
 
   test('is found without reading a long run of other commits', async () => {
