@@ -5,7 +5,6 @@ import type { Table } from '../storage/table.js';
 import { lastPassing } from '../tables/upkeep/horizon.js';
 import { DogearError, quoted, sqlError } from '../types/errors.js';
 import { feedEnded, fellBehind } from './feed.js';
-import { tableWithId } from './table-log.js';
 
 export interface Start {
   readonly name: string;
@@ -28,6 +27,11 @@ function followedTable(snapshot: Snapshot, name: string): Table {
   throw new DogearError('not_found', `there is no table ${quoted(name)}`, { hint });
 }
 
+/** Undefined before it was created, and while it was hidden for its first copy from PostgreSQL. */
+function listedIn(snapshot: Snapshot, { id }: Table): Table | undefined {
+  return relationsOf(snapshot).find((each): each is Table => 'id' in each && each.id === id);
+}
+
 /** The snapshot after which a new feed's changes begin, and the table as it was then. */
 export async function findStart(
   catalog: Catalog,
@@ -40,10 +44,10 @@ export async function findStart(
   const earlier = await catalog.at(since);
   if ((earlier.tables.get(name) ?? table).id !== table.id)
     throw feedEnded(`${quoted(name)} was replaced by another table after snapshot ${since}`);
-  const then = tableWithId(earlier, table.id);
+  const then = listedIn(earlier, table);
   if (then) return { table: then, snapshot: since, hasFirstRows: false };
   // A younger table's first change is the rows that it was created with.
-  const tableAt = async (number: number) => tableWithId(await catalog.at(number), table.id);
+  const tableAt = async (number: number) => listedIn(await catalog.at(number), table);
   const created = (await lastPassing(since, present.number, async (number) => !(await tableAt(number)))) + 1;
   return { table: (await tableAt(created)) ?? table, snapshot: created, hasFirstRows: true };
 }

@@ -18,7 +18,7 @@ export const SMALL_BUDGETS = budgetsFor(64 * 2 ** 20);
 const SHARED_BYTES = 2 ** 20;
 const COMMITS_AT_ONCE = 16;
 
-export function tableWithId({ tables }: Snapshot, id: string): Table | undefined {
+function tableWithId({ tables }: Snapshot, id: string): Table | undefined {
   return [...tables.values()].find((table) => table.id === id);
 }
 

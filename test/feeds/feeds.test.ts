@@ -4,6 +4,7 @@ import { LOCAL_CALLER } from '../../api/http/loopback.js';
 import { nodesOf } from '../../src/plan/physical.js';
 import { createClient, nextPath, range } from '../support/client.js';
 import { describeOnBothStores, filesIn, useInstances } from '../support/services.js';
+import { EXTREME_COLUMNS, extremeRows } from '../sync/extremes.js';
 import { follow, sortedRows } from './following.js';
 
 const writer = (dogear) => async (sql) => {
@@ -154,6 +155,17 @@ describe('what a feed emits', () => {
     expect((await all.catchUp()).map(([diff]) => diff)).toEqual([-1, 1]);
     expect(all.rows()).toEqual(await sortedRows(dogear, 'TABLE v'));
     if (some) expect(await some.catchUp()).toHaveLength(matching);
+  });
+
+  test('keeps the extremes of every type', async () => {
+    await write(`CREATE TABLE x (id int, ${EXTREME_COLUMNS}); INSERT INTO x ${extremeRows(0)}`);
+    const reader = await caughtUp('x');
+    await write('UPDATE x SET id = id + id % 2');
+    expect(await reader.catchUp()).toHaveLength(8);
+    await write(`DELETE FROM x WHERE id < 3`);
+    await write(`INSERT INTO x ${extremeRows(20)}`);
+    await reader.catchUp();
+    expect(reader.rows()).toEqual(await sortedRows(dogear, 'TABLE x'));
   });
 
   test('is the same for a few rows that are too large to share', async () => {
