@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Ledger } from '../../src/tables/sync/ledger.js';
+import { follow } from '../feeds/following.js';
 import { rowsOf } from '../support/client.js';
 import { runOn } from '../support/copies.js';
 import { DOGEAR } from '../support/processes.js';
@@ -100,6 +101,24 @@ describe.skipIf(!hasProgram('postgres'))('sync-postgres', () => {
     expect(rowsOf(await world.follow(first)).at(-1)).toEqual({ v: 500 });
     await source('ALTER TABLE t ALTER v TYPE text');
     await expect(world.sync({ tables: ['t'] })).rejects.toThrow('depends on column "v"');
+  });
+
+  test('a feed gets the first copy whole, and the net change of the next', async () => {
+    await source('CREATE TABLE t (id int PRIMARY KEY, v int); INSERT INTO t VALUES (1, 0), (2, 0)');
+    await world.sync();
+    const reader = follow(world, 't');
+    const { snapshot, data } = await reader.page();
+    for (let since = 0; since < snapshot; since++) {
+      const { body } = await follow(world, 't', { since }).request();
+      const had = await world.get(`/v1/tables/t/rows?snapshot=${since}`);
+      expect(body.data.length + (had.body.data?.length ?? 0)).toBe(data.length);
+    }
+    await source('UPDATE t SET v = 1 WHERE id = 2');
+    await world.sync();
+    expect(await reader.catchUp()).toEqual([
+      [-1, 2, 0],
+      [1, 2, 1],
+    ]);
   });
 
   test('names all that is missing before it creates anything, and needs only read access to copy', async () => {
