@@ -13,6 +13,7 @@ interface SyncOptions extends ProcessOptions {
   readonly follow?: boolean;
   readonly recopy?: boolean;
   readonly stop?: boolean;
+  readonly abandon?: boolean;
   readonly interval: number;
 }
 
@@ -39,7 +40,7 @@ function createObserver(): SyncRequest['observer'] {
 async function sync(url: string, options: SyncOptions): Promise<void> {
   // Other users of the machine can read a process's arguments.
   process.title = 'dogear sync-postgres';
-  const { tables, query: queries, clusterBy, name, recopy, follow, stop, threads } = options;
+  const { tables, query: queries, clusterBy, name, recopy, follow, stop, abandon, threads } = options;
   const interruption = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
   // The servers know what their cursors have pinned and how long to retain snapshots, so collecting is left to them.
@@ -51,7 +52,7 @@ async function sync(url: string, options: SyncOptions): Promise<void> {
   try {
     await syncPostgres(service.writes, {
       ...{ url, name, tables, queries, clusterBy, recopy },
-      mode: stop ? 'stop' : follow ? 'follow' : 'copy',
+      mode: abandon ? 'abandon' : stop ? 'stop' : follow ? 'follow' : 'copy',
       tuning: { intervalMs: options.interval, streams: Math.max(2, threads) },
       observer: createObserver(),
       signal: interruption.signal,
@@ -82,6 +83,7 @@ export function syncPostgresCommand(): Command {
     .addOption(
       new Option('--stop', 'remove the slot and the publication').conflicts(['follow', 'tables', 'query', 'clusterBy']),
     )
+    .addOption(new Option('--abandon', 'like --stop, for a source that no longer exists').conflicts('follow'))
     .addOption(
       new Option('--interval <time>', 'the least time between commits').argParser(milliseconds).default(200, '200ms'),
     );

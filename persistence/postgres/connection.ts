@@ -96,6 +96,19 @@ export class Connection {
     });
   }
 
+  /** The same, where `onBytes` takes what arrives and passes on all but the rows. The client's own parsing is slower than COPY. */
+  async copyRaw(text: string, onBytes: (bytes: Buffer, passOn: (message: Buffer) => void) => void): Promise<void> {
+    const { stream } = this.client.connection;
+    const [parse] = stream.listeners('data') as ((bytes: Buffer) => void)[];
+    const intercept = (bytes: Buffer) => onBytes(bytes, parse);
+    stream.on('data', intercept).off('data', parse);
+    try {
+      await this.copy(text, () => undefined);
+    } finally {
+      stream.on('data', parse).off('data', intercept);
+    }
+  }
+
   /** Sends a message of COPY the other way. */
   send(bytes: Buffer): void {
     (this.client.connection as pg.Connection & { sendCopyFromChunk(bytes: Buffer): void }).sendCopyFromChunk(bytes);

@@ -28,6 +28,9 @@ const PROBE_QUERY = `
   SELECT ${CATALOG_STAMP} AS stamp, now() AS time, pg_current_wal_flush_lsn() AS end,
     (SELECT (pg_current_wal_lsn() - restart_lsn)::float8 FROM pg_replication_slots WHERE slot_name = $2) AS retained`;
 
+/** Taking a transaction id causes a commit, without which the log might not be flushed that far for a long time. */
+const END_QUERY = 'SELECT pg_current_wal_insert_lsn() AS end, pg_current_xact_id()';
+
 /** Applies the source's transactions to a published copy, batch by batch. */
 export class Follower {
   private relations = new Map<number, Relation>();
@@ -39,6 +42,7 @@ export class Follower {
   private driftEnd = 0n;
   /** The oldest probe that the log has not reached. */
   private awaited: Probe | undefined;
+  private readonly heartbeatMs: number;
   private syncedAt: number;
   private committedAt = -Infinity;
   private beatAt = -Infinity;
@@ -47,6 +51,7 @@ export class Follower {
     private readonly session: Session,
     private readonly following: Following,
   ) {
+    this.heartbeatMs = Math.min(HEARTBEAT_MS, 5 * session.tuning.intervalMs);
     this.syncedAt = session.ledger.sync.syncedAt;
   }
 
@@ -60,11 +65,7 @@ export class Follower {
       for (let began = -Infinity; ;) {
         const spool = new MessageSpool(ledger.environment.runtime.blobs, tuning.chunkBytes);
         try {
-          await stream.read(
-            spool,
-            began + tuning.intervalMs,
-            performance.now() + Math.min(HEARTBEAT_MS, 5 * tuning.intervalMs),
-          );
+          await stream.read(spool, began + tuning.intervalMs, performance.now() + this.heartbeatMs);
           began = performance.now();
           await this.round(stream, spool);
         } finally {
@@ -89,7 +90,11 @@ export class Follower {
     const probe = await this.probe();
     const reached = [this.awaited, probe].filter((each) => each && each.end <= position).at(-1);
     this.awaited = this.awaited && this.awaited.end > position ? this.awaited : probe;
-    const syncedAt = Math.max(this.syncedAt, stream.committedAt, reached?.time ?? 0);
+    const syncedAt = Math.max(
+      this.syncedAt,
+      stream.committedAt,
+      reached && position >= this.driftEnd ? reached.time : 0,
+    );
 
     const passed = position - parseLsn(ledger.sync.position ?? '');
     const isIdleCommitDue = passed >= IDLE_BYTES || performance.now() - this.committedAt >= IDLE_MS;
@@ -98,7 +103,7 @@ export class Follower {
       stream.acknowledge(position);
     }
     this.syncedAt = syncedAt;
-    if (performance.now() - this.beatAt < HEARTBEAT_MS * 0.9) return;
+    if (performance.now() - this.beatAt < this.heartbeatMs * 0.9) return;
     this.beatAt = performance.now();
     await writeHeartbeat(ledger.environment.runtime.blobs, ledger.sync.run, {
       syncedAt,
@@ -146,14 +151,13 @@ export class Follower {
       const drift = await driftOf(control, table, tables.get(table.oid));
       if (!isSameRecord(drift.table, table)) drifts.set(table.oid, drift);
     }
-    const { end } = await control.row<{ end: string }>('SELECT pg_current_wal_insert_lsn() AS end');
     await control.query('COMMIT');
     const isNew = (oid: number, number: number) =>
       !this.drifts.get(oid)?.additions.some(({ column }) => column.number === number);
     for (const [oid, { table, additions }] of drifts) {
       for (const { column } of additions.filter((each) => isNew(oid, each.column.number))) {
         observer.say(`Following the new column ${column.name} of ${table.name}${column.type ? '' : ', as text'}.`);
-        this.driftEnd = parseLsn(end);
+        this.driftEnd = parseLsn((await control.row<{ end: string }>(END_QUERY)).end);
       }
     }
     [this.drifts, this.watched] = [drifts, [...oids, ...typeRelations]];

@@ -1,47 +1,11 @@
-import type { CopyTextPiece } from '../../src/formats/copy-text.js';
 import { definitionOf, type Segment, type Table } from '../../src/storage/table.js';
-import { SEGMENT_BYTES, type WriteEnvironment } from '../../src/tables/environment.js';
+import type { WriteEnvironment } from '../../src/tables/environment.js';
 import { answerLoad, type LoadMessage } from '../../src/tables/loading/load-tasks.js';
 import type { TableFacts } from './catalog.js';
 import { type Connection, quoteName, quoteText, type Source } from './connection.js';
 import { SourceAway } from './failures.js';
+import { PieceCutter, type Rows } from './piece-cutter.js';
 import { ownRows } from './selection.js';
-
-/** It leaves room for what the text takes once it is in columns. */
-const PIECE_BYTES = SEGMENT_BYTES / 2;
-
-/** Gathers the rows of COPY, which come one to a message, into pieces. */
-class PieceCutter {
-  private bytes = Buffer.allocUnsafeSlow(2 ** 16);
-  private length = 0;
-  rows = 0;
-
-  get isFull(): boolean {
-    return this.length >= PIECE_BYTES;
-  }
-
-  add(row: Buffer): void {
-    if (this.length + row.length > this.bytes.length) {
-      const larger = Buffer.allocUnsafeSlow(this.bytes.length * 2 + row.length);
-      this.bytes.copy(larger, 0, 0, this.length);
-      this.bytes = larger;
-    }
-    this.bytes.set(row, this.length);
-    this.length += row.length;
-    this.rows++;
-  }
-
-  cut(names: readonly string[]): CopyTextPiece {
-    const piece = {
-      kind: 'copy-text',
-      bytes: new Uint8Array(this.bytes.subarray(0, this.length)),
-      rows: this.rows,
-      names,
-    } as const;
-    this.length = this.rows = 0;
-    return piece;
-  }
-}
 
 /** The source at one moment, which any number of connections read. */
 export class SourceSnapshot {
@@ -94,7 +58,7 @@ export class SourceSnapshot {
   async copy(table: Table, from: string, onRows?: (rows: number) => void): Promise<Segment[]> {
     const stream = this.idle.pop() ?? {
       connection: await SourceSnapshot.begin(this.source, this.id),
-      cutter: new PieceCutter(),
+      cutter: new PieceCutter(this.environment.segmentRows),
     };
     const { connection, cutter } = stream;
     const { runtime, segmentRows } = this.environment;
@@ -103,8 +67,8 @@ export class SourceSnapshot {
     const written: Promise<Segment[]>[] = [];
     let writing = 0;
     let failure: Promise<unknown> | undefined;
-    const write = () => {
-      const piece = cutter.cut(names);
+    const write = (cut: Rows) => {
+      const piece = { ...cut, names };
       const message: LoadMessage = { kind: 'load', task: { step: 'write', piece, layout }, segmentRows };
       const answer = runtime.scheduler?.run(message, 'export') ?? answerLoad(message, runtime);
       const segments = answer.then(({ value }) => value as Segment[]);
@@ -123,11 +87,10 @@ export class SourceSnapshot {
       );
     };
     try {
-      await connection.copy(`COPY (SELECT ${names.map(quoteName).join()} FROM ${from}) TO STDOUT`, (row) => {
-        cutter.add(row);
-        if (cutter.rows === segmentRows || cutter.isFull) write();
-      });
-      if (cutter.rows > 0) write();
+      await connection.copyRaw(`COPY (SELECT ${names.map(quoteName).join()} FROM ${from}) TO STDOUT`, (bytes, passOn) =>
+        cutter.add(bytes, write, passOn),
+      );
+      cutter.cut(write);
     } finally {
       await Promise.allSettled(written);
       await failure;

@@ -8,7 +8,7 @@ import { readHeartbeat, removeHeartbeat, writeHeartbeat } from '../../src/tables
 import { quoted } from '../../src/types/errors.js';
 import type { Following } from './catalog.js';
 import { identify } from './checks.js';
-import { Source } from './connection.js';
+import { type Connection, Source } from './connection.js';
 import { isPassing, Refusal, SourceAway, Unforeseen } from './failures.js';
 import { copyAfresh, resumeCopy } from './first-copy.js';
 import { Follower } from './follow.js';
@@ -18,7 +18,8 @@ import { checkSlot, dropSlot, parseLsn, slotName, tryLock } from './slot.js';
 
 export interface SyncRequest extends Partial<Selection> {
   readonly url: string;
-  readonly mode: 'copy' | 'follow' | 'stop';
+  /** `abandon` is `stop` for a source that cannot be reached. */
+  readonly mode: 'copy' | 'follow' | 'stop' | 'abandon';
   /** By default that of the database. */
   readonly name?: string;
   /** Starts again, even from another source. */
@@ -46,6 +47,8 @@ class Runner {
   private readonly selection: Selection;
   private recopies: boolean;
   private failures = 0;
+  /** Where the log last named something that the catalog lacked, and how often. */
+  private surprise: { readonly position?: string; readonly times: number } = { times: 0 };
   /** Of the attempt at hand, once it has the lock. */
   private session: Session | undefined;
 
@@ -69,8 +72,7 @@ class Runner {
       } catch (error) {
         const isFollowing =
           mode === 'follow' && (await this.stored().then((sync) => sync?.position !== undefined, isPassing));
-        const mayPass = isPassing(error) || error instanceof Unforeseen;
-        const goesOn = (mayPass && this.failures + 1 < ATTEMPTS) || (isPassing(error) && isFollowing);
+        const goesOn = isPassing(error) ? isFollowing || this.failures + 1 < ATTEMPTS : this.mayBeEarly(error);
         if (!goesOn || signal?.aborted) await this.tidyUp(error as Error).catch(() => undefined);
         if (signal?.aborted) return;
         if (!goesOn) throw error;
@@ -85,6 +87,13 @@ class Runner {
     }
   }
 
+  private mayBeEarly(error: unknown): boolean {
+    if (!(error instanceof Unforeseen)) return false;
+    const position = this.session?.ledger.sync.position;
+    this.surprise = { position, times: position === this.surprise.position ? this.surprise.times + 1 : 1 };
+    return this.surprise.times < ATTEMPTS;
+  }
+
   private async stored(): Promise<Sync | undefined> {
     return (await this.environment.runtime.catalog.latest()).syncs?.get(this.name);
   }
@@ -93,6 +102,7 @@ class Runner {
     const { environment, source, name, slot } = this;
     const { mode, observer, tuning } = this.request;
     this.session = undefined;
+    if (mode === 'abandon') return this.stop(undefined);
     const control = await source.connect();
     const server = await identify(control);
     if (!(await tryLock(control, slot))) throw new SourceAway(`another process is at work on the copy ${quoted(name)}`);
@@ -107,7 +117,7 @@ class Runner {
     const ledger = new Ledger(environment, name, sync);
     const session = { source, control, server, ledger, following, observer, tuning: { ...DEFAULT_TUNING, ...tuning } };
     const isFollowed = sync?.position !== undefined;
-    if (mode === 'stop') return this.stop(session, isFollowed);
+    if (mode === 'stop') return this.stop(control);
     if (isFollowed && !following) {
       const remedy = 'Add --follow, end that with --stop first, or give this copy its own --name.';
       throw new Refusal(`the copy ${quoted(name)} follows its source`, remedy);
@@ -131,38 +141,49 @@ class Runner {
     await new Follower(session, following).run(() => (this.failures = 0));
   }
 
-  private async stop({ control, ledger, observer }: Session, isFollowed: boolean): Promise<void> {
-    const hadSlot = await dropSlot(control, this.slot);
-    if (!isFollowed && !hadSlot)
-      throw new Refusal(`the copy ${quoted(this.name)} does not follow its source`, 'Check --data and --name.');
-    if (isFollowed) {
-      const { run, syncedAt } = ledger.sync;
-      await ledger.commit((draft) => {
-        dropStaged(draft, this.name);
-        for (const table of tablesOf(draft.snapshot, this.name))
+  /** Without a connection, the source is left as it is. */
+  private async stop(control: Connection | undefined): Promise<void> {
+    const { environment, name, slot } = this;
+    const sync = await this.stored();
+    const hadSlot = control !== undefined && (await dropSlot(control, slot));
+    if (sync?.position !== undefined) {
+      const { run, syncedAt } = sync;
+      await new Ledger(environment, name, sync).commit((draft) => {
+        dropStaged(draft, name);
+        for (const table of tablesOf(draft.snapshot, name))
           if (table.origin.run === run) changeOrigin(draft, table, { syncedAt });
-        release(draft, this.name);
-        return { position: undefined, details: undefined };
+        release(draft, name);
+        return { position: undefined, details: { selection: this.selection } };
       });
-      await removeHeartbeat(this.environment.runtime.blobs, run);
+      await removeHeartbeat(environment.runtime.blobs, run);
+    } else if (!hadSlot) {
+      throw new Refusal(`the copy ${quoted(name)} does not follow its source`, 'Check --data and --name.');
     }
-    observer.say(`The slot and the publication ${this.slot} are gone. The tables stay, as ordinary ones.`);
+    const fate = control ? 'are gone' : 'were left: if the source still exists, drop them there';
+    this.request.observer.say(`The slot and the publication ${slot} ${fate}. The tables stay, as ordinary ones.`);
   }
 
-  /** A copy that is not followed cannot be resumed. A follower leaves its reason where servers show it. */
+  /** What cannot be resumed is removed. A follower leaves its reason where servers show it. */
   private async tidyUp({ message }: Error): Promise<void> {
-    const { session } = this;
+    const { session, slot, request } = this;
     const { blobs } = this.environment.runtime;
     const sync = await this.stored();
-    if (!session || !sync) return;
-    if (!session.following) {
-      if (!detailsOf(session).unfinished) return;
+    if (!session) return;
+    if (sync?.position !== undefined) {
+      request.observer.say(`While the slot ${slot} exists, the source keeps its log. --stop removes it.`);
+      if (!request.signal?.aborted)
+        await writeHeartbeat(blobs, sync.run, {
+          syncedAt: 0,
+          ...(await readHeartbeat(blobs, sync.run)),
+          error: message,
+        });
+    } else if (session.following) {
+      await dropSlot(session.control, slot);
+    } else if (sync && detailsOf(session).unfinished) {
       await session.ledger.commit((draft) => {
         dropStaged(draft, this.name);
         return { details: { selection: this.selection } };
       });
-    } else if (sync.position !== undefined && !this.request.signal?.aborted) {
-      await writeHeartbeat(blobs, sync.run, { syncedAt: 0, ...(await readHeartbeat(blobs, sync.run)), error: message });
     }
   }
 }

@@ -14,6 +14,8 @@ export interface CopyTextPiece extends Piece {
   readonly kind: 'copy-text';
   readonly bytes: Uint8Array;
   readonly rows: number;
+  /** So many bytes come before each row, and are passed over. */
+  readonly headerBytes: number;
   readonly names: readonly string[];
 }
 
@@ -25,13 +27,16 @@ const UNESCAPED = Uint8Array.from({ length: 256 }, (_, byte) => {
 });
 
 /** The cells' entries lie in the bytes, with other entries for the gaps. */
-function splitRows(bytes: Buffer, rows: number, width: number, arena: Arena): TextColumn[] {
+function splitRows(piece: CopyTextPiece, arena: Arena): TextColumn[] {
+  const { rows, headerBytes } = piece;
+  const [bytes, width] = [asBuffer(piece.bytes), piece.names.length];
   // The odd length keeps the columns from competing for the same lines of the processor's cache.
   const room = rows + 17;
   const offsets = arena.ints(width * room * 2);
   const nulls = new Uint8Array(width * room);
   let at = 0;
   for (let row = 0; row < rows; row++) {
+    at += headerBytes;
     for (let cell = 0, place = row; cell < width; cell++, place += room) {
       offsets[place * 2] = at;
       let byte = bytes[at];
@@ -83,13 +88,11 @@ export function readPrinted(cells: TextColumn, type: SqlType, name: string): Col
 // eslint-disable-next-line @typescript-eslint/require-await -- other readers of pieces have blobs to wait for
 export async function* readCopyTextPiece(
   _: BlobStore,
-  { bytes, rows, names }: CopyTextPiece,
+  piece: CopyTextPiece,
   types: readonly SqlType[],
 ): AsyncGenerator<FileRows> {
   const arena = Arena.borrow();
-  const columns = splitRows(asBuffer(bytes), rows, names.length, arena).map((cells, at) =>
-    readPrinted(cells, types[at], names[at]),
-  );
+  const columns = splitRows(piece, arena).map((cells, at) => readPrinted(cells, types[at], piece.names[at]));
   arena.release();
-  yield { batch: batchOf(columns, rows), placeOf: () => ({}) };
+  yield { batch: batchOf(columns, piece.rows), placeOf: () => ({}) };
 }

@@ -127,7 +127,7 @@ describe.skipIf(!hasProgram('postgres'))('sync-postgres', () => {
       CREATE TABLE parts (a int PRIMARY KEY) PARTITION BY LIST (a); CREATE TABLE p PARTITION OF parts DEFAULT; INSERT INTO parts VALUES (1);
       CREATE ROLE reader LOGIN; GRANT USAGE ON SCHEMA public TO reader; GRANT SELECT ON bare, hidden, parts TO reader`);
     const url = world.url.replace('postgres@', 'reader@');
-    const message = await world.failureOf(world.start({ url }));
+    const message = await world.start({ url }).ended;
     const faults = [
       'may not read public.loose',
       'row security',
@@ -233,7 +233,7 @@ describe.skipIf(!hasProgram('postgres'))('sync-postgres', () => {
       CREATE TABLE p1 PARTITION OF t FOR VALUES IN (1); CREATE TABLE p2 PARTITION OF t FOR VALUES IN (2); INSERT INTO t VALUES (1, 1, 'sad')`);
     const follower = await world.startFollowing();
     await source(sql);
-    const message = await world.failureOf(follower);
+    const message = await follower.ended;
     expect(message).toMatch(new RegExp(`${cause}.*--recopy`));
     expect(await world.rows('SELECT * FROM t')).toEqual([[1, 1, 'sad', null]]);
     expect((await world.describe('t')).sync.error).toBe(message);
@@ -297,13 +297,16 @@ describe.skipIf(!hasProgram('postgres'))('sync-postgres', () => {
     await eventually(() =>
       source('SELECT pg_replication_slot_advance(slot_name, pg_current_wal_lsn()) FROM pg_replication_slots'),
     );
-    expect(await world.failureOf(world.start())).toContain('is ahead of the copy');
+    expect(await world.start().ended).toContain('is ahead of the copy');
     await source('SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots');
-    expect(await world.failureOf(world.start())).toContain('is gone');
+    expect(await world.start().ended).toContain('is gone');
     const url = world.url.replace(/postgres$/, 'template1');
-    expect(await world.failureOf(world.start({ url, name: 'postgres' }))).toContain('another database');
-    await world.startFollowing({ recopy: true });
+    expect(await world.start({ url, name: 'postgres' }).ended).toContain('another database');
+    const last = await world.startFollowing({ recopy: true });
     await expectEqual('t');
+    await last.stop();
+    await world.sync({ mode: 'abandon' });
+    await world.write('DROP TABLE t').expect(200);
   });
 
   test('the command takes a password from a pgpass file, and shows or stores none', async () => {

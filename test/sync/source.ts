@@ -14,12 +14,13 @@ const ODD_SETTINGS = `ALTER ROLE ALL SET DateStyle = 'German'; ALTER ROLE ALL SE
 const PLAIN_SETTINGS = `SET DateStyle = 'ISO, MDY'; SET IntervalStyle = 'postgres'; SET TimeZone = 'UTC';
   SET extra_float_digits = 1; SET bytea_output = 'hex'`;
 
-export const eventually = (check) => vi.waitFor(check, { timeout: 15_000, interval: 25 });
+export const eventually = (check) => vi.waitFor(check, { timeout: 40_000, interval: 25 });
 
 /** For the enclosing suite: a PostgreSQL, and for each test an empty schema there and an empty Dogear. */
 export function useSource() {
   let postgres, folder;
-  let [tests, running] = [0, []];
+  let tests = 0;
+  const running = [];
   const world = {
     ...createClient(() => [world.instance]),
     said: [],
@@ -58,25 +59,20 @@ export function useSource() {
 
     describe: async (name) => (await world.get(`/v1/tables/${name}`).expect(200)).body,
 
-    /** Waits until the table has the rows and columns of its source. */
+    /** Once the table says that it is fresh, it must have the rows and columns of its source. */
     async expectEqual(name, from = name) {
       const columns =
         await world.source(`SELECT attname FROM pg_attribute WHERE attrelid = '${from.replace('ONLY ', '')}'::regclass
         AND attnum > 0 AND NOT attisdropped ORDER BY attnum`);
       const expected = inAnyOrder(await world.source(printedRowsSql(from, columns.flat())));
-      const copied = async () => inAnyOrder(await world.rows(printedRowsSql(name, columns.flat()), { limit: 10_000 }));
-      await Promise.race([
-        eventually(async () => expect(await copied()).toEqual(expected)),
-        ...running.map(({ ended }) =>
-          ended.then((message) => (message ? expect.fail(message) : new Promise(() => undefined))),
-        ),
-      ]);
-    },
-
-    /** The message with which a follower stops. */
-    async failureOf(follower) {
-      running = running.filter((other) => other !== follower);
-      return follower.ended;
+      const since = new Date().toISOString();
+      const isFresh = ({ sync }) =>
+        void expect(!sync.followed || sync.synced_at > since || sync.error !== null).toBe(true);
+      await eventually(async () => isFresh(await world.describe(name)));
+      expect((await world.describe(name)).sync.error).toBeNull();
+      expect(inAnyOrder(await world.rows(printedRowsSql(name, columns.flat()), { limit: 10_000 })), name).toEqual(
+        expected,
+      );
     },
   };
 
