@@ -74,7 +74,11 @@ export class Partitionwise extends Operator<PartitionwiseNode, PartitionwiseStat
     if (groups) return groups;
     const { snapshot, budgets } = this.context;
     const shares = sharesOf(
-      this.scans.map((scan) => ({ table: requireTable(snapshot, scan.table), leaves: leavesOfScan(scan, snapshot) ?? [], cut: scan.cut })),
+      this.scans.map((scan) => ({
+        table: requireTable(snapshot, scan.table),
+        leaves: leavesOfScan(scan, snapshot) ?? [],
+        cut: scan.cut,
+      })),
     );
     const sizes = shares.map(({ rows }) => rows);
     groups = groupMorsels(sizes, this.node.groupRows, budgets.threads, budgets.taskRows / 16).map(

@@ -10,7 +10,7 @@ import {
   projected,
 } from '../plan/logical.js';
 import { mergingPartials, stacked } from '../sql/aggregates/grouping.js';
-import { coalesce, when } from '../sql/scalars/terms.js';
+import { when } from '../sql/scalars/terms.js';
 import { coerce } from '../sql/typing/coercion.js';
 import { ascendingBy, followsOrder, sorted } from './explicit-order.js';
 import { bigint, DIFF, equal, IS_ADDED, matchedValue } from './signed-rows.js';

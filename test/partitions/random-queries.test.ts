@@ -15,9 +15,17 @@ const DOMAINS = [
   { types: ['integer', 'bigint'], values: [-1, 0, 2, 3, 5, 8], others: ['1', '2.5', '3.0', '9999999999'] },
   { types: ['numeric', 'smallint'], values: [0, 1, 2, 4, 5, 7], others: ['1.00', '3', '4::bigint'] },
   { types: ['text', 'varchar'], values: ['', 'A', 'a', 'ab', 'é', '😀'], others: ["'aa'", "'ｚ'"] },
-  { types: ['char(2)', 'char(3)'], values: ['', 'a', 'ab', 'b', 'c', 'd'], others: ["'a '", "'a '::text", "'b'::text"] },
+  {
+    types: ['char(2)', 'char(3)'],
+    values: ['', 'a', 'ab', 'b', 'c', 'd'],
+    others: ["'a '", "'a '::text", "'b'::text"],
+  },
   { types: ['float8', 'real'], values: ['-inf', '-0', 0.1, 1, 'inf', 'nan'], others: ['0', '0.1::real', '1'] },
-  { types: ['interval', 'interval'], values: ['0', '9 hours', '1 day', '9 days', '10 days', '1 mon'], others: ["'24 hours'"] },
+  {
+    types: ['interval', 'interval'],
+    values: ['0', '9 hours', '1 day', '9 days', '10 days', '1 mon'],
+    others: ["'24 hours'"],
+  },
   {
     types: ['date', 'timestamp'],
     values: ['-infinity', '2024-01-01', '2024-01-02', '2024-02-01', '2024-03-01', 'infinity'],
@@ -169,7 +177,9 @@ describe.skipIf(!hasProgram('postgres'))('random queries on partitioned tables',
       for (const text of queries) {
         // The rows of a partition are those that the engine put there.
         const ids = await engine.run(define('SELECT id FROM r_0', loaded.usual));
-        const expected = await oracle.answer(`WITH r_0 AS (SELECT * FROM r WHERE id IN (${[-1, ...ids].join()})) ${text}`);
+        const expected = await oracle.answer(
+          `WITH r_0 AS (SELECT * FROM r WHERE id IN (${[-1, ...ids].join()})) ${text}`,
+        );
         // PostgreSQL cannot run every full join.
         if (expected.sqlstate === '0A000') continue;
         expect(expected.sqlstate, text).toBeUndefined();

@@ -78,7 +78,10 @@ function ofList(level: Level, type: TypeName): KeySpace {
     .sort((a, b) => compareValues(a.key, b.key));
   const box = (place: number, extent: Extent): Box[] => (place < 0 ? [] : [{ place, extents: [extent] }]);
   const gapBefore = (at: number) =>
-    box(fallback, between(endOf(at > 0 ? values[at - 1].text : undefined, type, 1), endOf(values.at(at)?.text, type, -1)));
+    box(
+      fallback,
+      between(endOf(at > 0 ? values[at - 1].text : undefined, type, 1), endOf(values.at(at)?.text, type, -1)),
+    );
   const ordered = values.flatMap(({ text, place }, at) => [
     ...gapBefore(at),
     ...box(place, between(endOf(text, type), endOf(text, type))),
