@@ -58,8 +58,8 @@ async function fetchPage(url: string) {
   const response = await fetch(url);
   if (!response.ok) throw new Error(await response.text());
   const next = /^<(.+)>; rel="next"$/.exec(response.headers.get('link') ?? '')?.[1];
-  const { data: rows } = (await response.json()) as { data: unknown[][] };
-  return { rows, next, snapshot: response.headers.get('dogear-snapshot') };
+  const { data: rows, snapshot } = (await response.json()) as { data: unknown[][]; snapshot: number };
+  return { rows, next, snapshot };
 }
 
 async function readOn({ rows, next }: Awaited<ReturnType<typeof fetchPage>>): Promise<unknown[][]> {

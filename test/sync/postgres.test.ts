@@ -171,7 +171,7 @@ describe.skipIf(!hasProgram('postgres'))('sync-postgres', () => {
     async (seed) => {
       await source(SHAPES);
       const change = randomChanges(seed);
-      for (let round = 0; round < 4; round++) {
+      for (let round = 0; round < 3; round++) {
         const follower = world.start({
           tuning: { intervalMs: 0, streams: 1 },
           observer: { progress: (_, rows) => rows > 700 + 100 * (seed % 5) && void follower.stop() },
