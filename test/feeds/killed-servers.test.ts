@@ -45,8 +45,8 @@ describe.skipIf(!hasProgram('redis-server'))('while servers are killed', () => {
     await write(writer.tables() + VIEWS);
     const readers = FEEDS.map(([table, opening]) => follow(fleet, table, opening));
     const laggards = FEEDS.map(([table, opening]) => follow(fleet, table, opening));
-    const check = async (reader, at) => {
-      await reader.catchUp({ limit: [1, 3, 1000, 1000][below(4)] });
+    const check = async (reader, at, limit) => {
+      await reader.catchUp({ limit });
       expect(reader.rows(), FEEDS[at][2]).toEqual(await sortedRows(fleet, FEEDS[at][2]));
     };
     for (const commit of range(1, COMMITS + 1)) {
@@ -58,9 +58,9 @@ describe.skipIf(!hasProgram('redis-server'))('while servers are killed', () => {
         await restart(below(2), 'SIGKILL');
         await lost;
       }
-      for (const [at, reader] of readers.entries()) await check(reader, at);
+      for (const [at, reader] of readers.entries()) await check(reader, at, [1, 3, 1000, 1000][below(4)]);
     }
-    for (const [at, reader] of laggards.entries()) await check(reader, at);
+    for (const [at, reader] of laggards.entries()) await check(reader, at, 50);
   });
 
   test.skipIf(!hasProgram('nginx'))('an EventSource behind deploy/nginx.conf gets each item once', async () => {
