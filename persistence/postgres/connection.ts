@@ -109,6 +109,11 @@ export class Connection {
     }
   }
 
+  /** For a loss while no statement runs. */
+  onLoss(listener: () => void): void {
+    this.client.once('error', listener);
+  }
+
   /** Sends a message of COPY the other way. */
   send(bytes: Buffer): void {
     (this.client.connection as pg.Connection & { sendCopyFromChunk(bytes: Buffer): void }).sendCopyFromChunk(bytes);
@@ -156,6 +161,7 @@ export class Source {
     this.#config = {
       application_name: 'dogear',
       keepAlive: true,
+      keepAliveInitialDelayMillis: 30_000,
       connectionTimeoutMillis: 30_000,
       ...config,
       password,

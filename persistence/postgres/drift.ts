@@ -58,6 +58,10 @@ function faultOf(known: SourceTable, now: TableFacts): string | undefined {
     (column, at) => column.number <= known.lastNumber && known.columns.at(at)?.number !== column.number,
   );
   if (revealed) return `column ${quoted(revealed.name)} is no longer generated`;
+  // The log names columns only by name, so it could pass off the values of a dropped one as those of a later one.
+  const newer = [...now.columns, ...now.leftOut].filter(({ number }) => number > known.lastNumber);
+  if (now.columns.length > known.columns.length && newer.length < now.lastNumber - known.lastNumber)
+    return 'a column was added and dropped again';
   if (known.primaryKey && !isSameRecord(now.primaryKey, known.primaryKey)) return 'its primary key was changed';
   if (known.identity && !isSameRecord(now.identity, known.identity)) return 'its replica identity was changed';
   return partFault(known, now);
@@ -66,6 +70,12 @@ function faultOf(known: SourceTable, now: TableFacts): string | undefined {
 /** Rows that it once had, and that were deleted since, come to light when the log deletes them. */
 async function isEmpty(connection: Connection, { name, isReadable }: PartFacts): Promise<boolean> {
   return isReadable && (await connection.rows(`SELECT FROM ${name} LIMIT 1`)).length === 0;
+}
+
+/** A type with its own delimiter, such as box, leaves its commas unquoted. */
+function onlyElement(array: string): Printed {
+  const pieces = splitArray(array);
+  return pieces.length === 1 ? pieces[0] : array.slice(1, -1);
 }
 
 /** Refuses unless the copy can go on being exact. */
@@ -86,7 +96,7 @@ export async function driftOf(connection: Connection, known: SourceTable, now: T
     };
     const [fill = '{NULL}', ...others] = new Set(now.parts.flatMap(fillOf));
     if (others.length > 0) throw cannotFollow(known, `its partitions differ in the default of ${quoted(column.name)}`);
-    return { column, fill: splitArray(fill)[0] };
+    return { column, fill: onlyElement(fill) };
   });
   const columns = now.columns.map((column, at) => ({ ...column, type: (known.columns.at(at) ?? column).type }));
   return { table: remembered({ ...now, columns, primaryKey: known.primaryKey, identity: known.identity }), additions };

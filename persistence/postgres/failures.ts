@@ -11,6 +11,9 @@ export class Refusal extends Error {
 /** The source cannot be used just now. */
 export class SourceAway extends Error {}
 
+/** Another process has the sync's lock. */
+export class Occupied extends SourceAway {}
+
 export const RECOPY = 'Run it again with --follow --recopy to copy afresh, or with --stop to end the following.';
 
 /** The log names a table or column that the catalog did not show. A commit can reach the log before it is visible. */

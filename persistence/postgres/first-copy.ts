@@ -24,6 +24,8 @@ import { detailsOf, type Session } from './session.js';
 import { createPublication, createSlot, dropSlot, formatLsn } from './slot.js';
 import { SourceSnapshot } from './source-snapshot.js';
 
+const QUIET_WAIT_MS = 2000;
+
 function blueprintOf({ ledger, following }: Session, run: string, { name, table }: Chosen): Blueprint {
   const { primaryKey, identity } = table;
   return {
@@ -42,9 +44,11 @@ function rehearsalOf({ ledger }: Session, { base }: Pick<Draft, 'base'>): Draft 
 }
 
 /** A snapshot at a known position, from the sync's own slot or else from a temporary one. */
-async function openAtSlot({ source, ledger }: Session, slot?: string) {
+async function openAtSlot({ source, ledger, observer }: Session, slot?: string) {
   const replication = await source.connect('replication');
-  const { position, snapshot: exported } = await createSlot(replication, slot);
+  const explain = () => observer.say('Waiting for the transactions that are open on the source to end.');
+  const timer = setTimeout(explain, QUIET_WAIT_MS);
+  const { position, snapshot: exported } = await createSlot(replication, slot).finally(() => clearTimeout(timer));
   const snapshot = await SourceSnapshot.open(source, ledger.environment, exported);
   replication.close();
   return { snapshot, position };

@@ -61,6 +61,8 @@ export class Follower {
     const start = parseLsn(ledger.sync.position ?? '');
     await this.probe();
     const stream = new LogStream(await source.connect('replication'), this.following.slot, start);
+    // A source that shuts down ends its ordinary connections, and then waits for as long as this one has not acknowledged all.
+    this.session.control.onLoss(() => stream.close());
     try {
       for (let began = -Infinity; ;) {
         const spool = new MessageSpool(ledger.environment.runtime.blobs, tuning.chunkBytes);

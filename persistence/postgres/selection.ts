@@ -2,7 +2,7 @@ import { quoted } from '../../src/types/errors.js';
 import { TYPES } from '../../src/types/sql-type.js';
 import { describeTables, type Following, type SourceColumn, type TableFacts, typed } from './catalog.js';
 import { type Connection, quoteName } from './connection.js';
-import { Refusal } from './failures.js';
+import { isPassing, Refusal } from './failures.js';
 import { SourceTypes } from './types.js';
 
 /** What the user asked for, as written. */
@@ -91,7 +91,14 @@ export async function describeQuery(connection: Connection, written: string): Pr
   const [name, sql] = splitAtEquals(written);
   if (!sql) throw new Refusal('a query needs a name', 'Write --query NAME=SQL.');
   const from = `(\n${sql.replace(/[;\s]+$/, '')}\n) AS query`;
-  const { fields } = await connection.query(`SELECT * FROM ${from} LIMIT $1`, [0]);
+  const { fields } = await connection.query(`SELECT * FROM ${from} LIMIT $1`, [0]).catch((error: Error) => {
+    throw isPassing(error)
+      ? error
+      : new Refusal(
+          `the query ${quoted(name)} fails: ${error.message}`,
+          'It must be one SELECT that the user may run.',
+        );
+  });
   const oids = fields.map(({ dataTypeID }) => dataTypeID);
   const types = await SourceTypes.read(connection, oids);
   const { names } = await connection.row<{ names: string[] }>('SELECT $1::oid[]::regtype[]::text[] AS names', [oids]);

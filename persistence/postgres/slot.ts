@@ -27,6 +27,17 @@ export async function tryLock(connection: Connection, slot: string): Promise<boo
   return (await connection.row<{ isMine: boolean }>(sql, [slot])).isMine;
 }
 
+/** The same, but it fails only after the lock timeout. */
+export async function awaitLock(connection: Connection, slot: string): Promise<void> {
+  await connection.query('SELECT pg_advisory_lock(hashtextextended($1, 0))', [slot]);
+}
+
+/** A sender that is still making the slot does not notice that its client has gone, and would finish it. */
+export async function endSender(connection: Connection, slot: string): Promise<void> {
+  const sql = 'SELECT pg_terminate_backend(active_pid, 10000) FROM pg_replication_slots WHERE slot_name = $1';
+  await connection.query(sql, [slot]);
+}
+
 /** Says whether there was a slot. */
 export async function dropSlot(connection: Connection, slot: string): Promise<boolean> {
   const sql = 'SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = $1';

@@ -40,7 +40,7 @@ export class SourceSnapshot {
   async lock(tables: readonly TableFacts[]): Promise<void> {
     const lockable = tables.filter(({ kind }) => kind === 'r' || kind === 'p');
     if (lockable.length > 0) await this.connection.query(`LOCK ${lockable.map(ownRows).join()} IN ACCESS SHARE MODE`);
-    for (const { name } of tables.filter(({ kind }) => kind === 'm'))
+    for (const { name } of tables.filter(({ kind }) => kind === 'm' || kind === 'v'))
       await this.connection.query(`SELECT FROM ${name} LIMIT 0`);
     const changed = await this.connection.rows(
       `SELECT FROM unnest($1::oid[], $2::text[]) AS given(oid, name) JOIN pg_class USING (oid)

@@ -9,12 +9,12 @@ import { quoted } from '../../src/types/errors.js';
 import type { Following } from './catalog.js';
 import { identify } from './checks.js';
 import { type Connection, Source } from './connection.js';
-import { isPassing, Refusal, SourceAway, Unforeseen } from './failures.js';
+import { isPassing, Occupied, Refusal, Unforeseen } from './failures.js';
 import { copyAfresh, resumeCopy } from './first-copy.js';
 import { Follower } from './follow.js';
 import type { Selection } from './selection.js';
 import { DEFAULT_TUNING, detailsOf, type Session, type SyncObserver } from './session.js';
-import { checkSlot, dropSlot, parseLsn, slotName, tryLock } from './slot.js';
+import { awaitLock, checkSlot, dropSlot, endSender, parseLsn, slotName, tryLock } from './slot.js';
 
 export interface SyncRequest extends Partial<Selection> {
   readonly url: string;
@@ -32,7 +32,7 @@ export interface SyncRequest extends Partial<Selection> {
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 10_000;
-/** For all but a follower that has begun, which never gives up on a failure that may pass. */
+/** For all but a follower that has begun or waits for another, which never gives up on a failure that may pass. */
 const ATTEMPTS = 5;
 
 function isEmpty({ tables, queries, clusterBy }: Selection): boolean {
@@ -71,7 +71,8 @@ class Runner {
         return await this.attempt();
       } catch (error) {
         const isFollowing =
-          mode === 'follow' && (await this.stored().then((sync) => sync?.position !== undefined, isPassing));
+          mode === 'follow' &&
+          (error instanceof Occupied || (await this.stored().then((sync) => sync?.position !== undefined, isPassing)));
         const goesOn = isPassing(error) ? isFollowing || this.failures + 1 < ATTEMPTS : this.mayBeEarly(error);
         if (!goesOn || signal?.aborted) await this.tidyUp(error as Error).catch(() => undefined);
         if (signal?.aborted) return;
@@ -105,7 +106,7 @@ class Runner {
     if (mode === 'abandon') return this.stop(undefined);
     const control = await source.connect();
     const server = await identify(control);
-    if (!(await tryLock(control, slot))) throw new SourceAway(`another process is at work on the copy ${quoted(name)}`);
+    if (!(await tryLock(control, slot))) throw new Occupied(`another process is at work on the copy ${quoted(name)}`);
     const sync = await this.stored();
     if (sync && sync.source !== server.identity && !this.recopies) {
       throw new Refusal(
@@ -128,6 +129,8 @@ class Runner {
         '--tables or --cluster-by differ from those of the first copy',
         'Leave them out, or add --recopy.',
       );
+    if (isFollowed && sync.source !== server.identity)
+      observer.say(`Note: if the earlier source still exists, drop the slot and the publication ${slot} there.`);
     this.session = session;
     if (!isFollowed || this.recopies) await copyAfresh(session, selection, () => (this.recopies = false));
     if (following) await this.follow(session, following);
@@ -163,6 +166,21 @@ class Runner {
     this.request.observer.say(`The slot and the publication ${slot} ${fate}. The tables stay, as ordinary ones.`);
   }
 
+  /** On a connection of its own, since the attempt's may have been lost or interrupted. */
+  private async dropUnusedSlot(): Promise<void> {
+    this.source.closeAll();
+    const source = new Source(this.request.url);
+    try {
+      const connection = await source.connect();
+      await awaitLock(connection, this.slot);
+      if ((await this.stored())?.position !== undefined) return;
+      await endSender(connection, this.slot);
+      await dropSlot(connection, this.slot);
+    } finally {
+      source.closeAll();
+    }
+  }
+
   /** What cannot be resumed is removed. A follower leaves its reason where servers show it. */
   private async tidyUp({ message }: Error): Promise<void> {
     const { session, slot, request } = this;
@@ -178,7 +196,9 @@ class Runner {
           error: message,
         });
     } else if (session.following) {
-      await dropSlot(session.control, slot);
+      await this.dropUnusedSlot().catch(() =>
+        request.observer.say(`If the slot ${slot} was made, the source keeps its log. --stop removes it.`),
+      );
     } else if (sync && detailsOf(session).unfinished) {
       await session.ledger.commit((draft) => {
         dropStaged(draft, this.name);
