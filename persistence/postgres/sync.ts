@@ -76,7 +76,7 @@ class Runner {
         const goesOn = isPassing(error) ? isFollowing || this.failures + 1 < ATTEMPTS : this.mayBeEarly(error);
         if (!goesOn || signal?.aborted) await this.tidyUp(error as Error).catch(() => undefined);
         if (signal?.aborted) return;
-        if (!goesOn) throw error;
+        if (!goesOn) throw error instanceof Occupied ? new Refusal(error.message, 'End it first.') : error;
         const { message } = error as Error;
         if (isPassing(error) && (this.failures === 0 || message !== said))
           observer.say(`Trying again: ${(said = message)}.`);

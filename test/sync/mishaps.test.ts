@@ -50,6 +50,15 @@ describe.skipIf(!hasProgram('postgres'))('sync-postgres at awkward moments', () 
     await expectEqual('t');
   });
 
+  test('a followed table cannot become a partition', async () => {
+    await source('CREATE TABLE t (id int); ALTER TABLE t REPLICA IDENTITY FULL');
+    await world.startFollowing();
+    const { body } = await world.write(
+      'CREATE TABLE p (id int) PARTITION BY LIST (id); ALTER TABLE p ATTACH PARTITION t DEFAULT',
+    );
+    expect(body.sqlstate).toBe('55000');
+  });
+
   test("locks a view's tables from the start, and names a query that fails", async () => {
     await source('CREATE TABLE t AS SELECT 1 AS a; CREATE TABLE u AS TABLE t; CREATE VIEW v AS TABLE u');
     await expect(world.sync({ queries: ['q=SELECT nothing'] })).rejects.toThrow('the query "q" fails: column');
