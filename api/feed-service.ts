@@ -1,4 +1,3 @@
-import { RedisAnnouncer } from '../persistence/redis/redis-announcer.js';
 import type { Cursors } from '../src/cursors/cursors.js';
 import type { StateStore } from '../src/cursors/state-store.js';
 import { Feeds } from '../src/feeds/feeds.js';
@@ -22,10 +21,11 @@ export async function openFeeds(
 ): Promise<{ feeds: Feeds; stop: () => void }> {
   const { catalog } = runtime;
   const feeds = new Feeds(runtime, state, cursors, budgets, feedPollMs);
-  const announcer =
-    redis === undefined
-      ? undefined
-      : await RedisAnnouncer.connect(redis, catalog.storeId, (snapshot) => feeds.notice(snapshot), onRedisError);
+  const connect = async (url: string) => {
+    const { RedisAnnouncer } = await import('../persistence/redis/redis-announcer.js');
+    return RedisAnnouncer.connect(url, catalog.storeId, (snapshot) => feeds.notice(snapshot), onRedisError);
+  };
+  const announcer = redis === undefined ? undefined : await connect(redis);
   catalog.commitListeners.add((_, { number }) => {
     announcer?.announce(number);
     feeds.notice(number);

@@ -1,53 +1,22 @@
-import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
-import { LmdbStateStore } from '../persistence/lmdb/lmdb-state-store.js';
-import { isS3, openBlobStore, requireConditionalWrites } from '../persistence/open-blob-store.js';
-import { RedisStateStore } from '../persistence/redis/redis-state-store.js';
 import { collectScratch } from '../src/cursors/collector.js';
 import { Cursors } from '../src/cursors/cursors.js';
 import type { StateStore } from '../src/cursors/state-store.js';
 import type { Exports } from '../src/exports/exports.js';
 import type { Feeds } from '../src/feeds/feeds.js';
-import { type Budgets, budgetsFor } from '../src/plan/budgets.js';
-import { Scheduler } from '../src/runtime/scheduler.js';
-import { Cache } from '../src/storage/cache.js';
-import { Catalog } from '../src/storage/catalog.js';
-import { GRACE_MS } from '../src/storage/log/holds.js';
+import type { Catalog } from '../src/storage/catalog.js';
 import { openWrites } from '../src/tables/open-writes.js';
-import { SEGMENT_ROWS, type WriteEnvironment } from '../src/tables/environment.js';
+import type { WriteEnvironment } from '../src/tables/environment.js';
 import { openExports } from './export-service.js';
 import { openFeeds } from './feed-service.js';
 import { onceASecond } from './once-a-second.js';
+import { type OpenRuntime, openRuntime } from './open-runtime.js';
 import { repeat } from './repeat.js';
+import { DEFAULTS, type ServiceOptions } from './settings.js';
 import { observeSyncs } from './sync-status.js';
 import { startUpkeep } from './upkeep-service.js';
-import { startWorkerThreads } from './worker-threads.js';
-
-export const DEFAULTS = {
-  threads: Math.min(availableParallelism(), 8),
-  memoryBytes: 2 ** 30,
-  maxRunMs: 3_600_000,
-  maxSpillBytes: 32 * 2 ** 30,
-  segmentRows: SEGMENT_ROWS,
-  runsExports: true,
-  retainMs: 3 * 86_400_000,
-  graceMs: GRACE_MS,
-  collectEveryMs: 5000,
-  compacts: true,
-  /** Whether it deletes what is no longer needed. */
-  collects: true,
-};
-
-export interface ServiceOptions extends Partial<typeof DEFAULTS> {
-  readonly data: string;
-  readonly redis?: string;
-  readonly orphanMs?: number;
-  readonly feedPollMs?: number;
-  readonly budgets?: Partial<Budgets>;
-  readonly log: Logger;
-}
 
 /** The engine wired to its stores and threads. */
 export interface Service {
@@ -66,36 +35,30 @@ export interface Service {
   close(): Promise<void>;
 }
 
-/** The budgets stop growing below this, so a thread's tasks have no use for more. */
-const MOST_TASK_BYTES = 2 ** 28;
+/** Only the library of the store that is used is loaded. */
+async function openStateStore(
+  { data, redis }: ServiceOptions,
+  storeId: string,
+  onError: (error: Error) => void,
+): Promise<StateStore> {
+  if (redis !== undefined) {
+    const { RedisStateStore } = await import('../persistence/redis/redis-state-store.js');
+    return RedisStateStore.connect(redis, storeId, onError);
+  }
+  const { LmdbStateStore } = await import('../persistence/lmdb/lmdb-state-store.js');
+  return new LmdbStateStore(path.join(data, 'state'));
+}
 
-export async function openService(options: ServiceOptions): Promise<Service> {
+export async function openService(options: ServiceOptions, opened?: OpenRuntime): Promise<Service> {
   const settings = { ...DEFAULTS, ...options };
-  const { data, redis, log, threads, memoryBytes, maxRunMs, maxSpillBytes, segmentRows } = settings;
-  // Each machine would have cursors of its own, and would collect the spills of the others'.
-  if (isS3(data) && redis === undefined) throw new Error('--data in S3 needs --redis, to keep the cursors');
-  const blobs = await openBlobStore(data);
-  if (isS3(data)) await requireConditionalWrites(blobs);
-  const catalog = await Catalog.open(blobs, settings);
+  const { log, segmentRows } = settings;
+  const { runtime, budgets, stopThreads } = opened ?? (await openRuntime(options));
+  const { blobs, catalog } = runtime;
   const onRedisError = onceASecond(({ message }: Error) => log.warn(`Redis: ${message}`));
-  const state =
-    redis === undefined
-      ? new LmdbStateStore(path.join(data, 'state'))
-      : await RedisStateStore.connect(redis, catalog.storeId, onRedisError);
-
-  // A quarter of the memory is the main thread's cache. Tasks get up to half, and the rest is the workers' caches.
-  const lanes = Math.max(1, threads);
-  const taskBytes = Math.min(memoryBytes / 2 / lanes, MOST_TASK_BYTES);
-  const cacheBytes = (memoryBytes * 0.75) / lanes - taskBytes;
-  const workers = threads > 0 ? startWorkerThreads(threads, { data, cacheBytes }) : undefined;
-  const budgets = { ...budgetsFor(taskBytes, lanes), cacheBytes: memoryBytes / 4, ...options.budgets };
-  const runtime = {
-    blobs,
-    catalog,
-    cache: new Cache(memoryBytes / 4),
-    scheduler: workers && new Scheduler(workers),
-    allowance: { runMs: maxRunMs, spillBytes: maxSpillBytes },
-  };
+  const state = await openStateStore(options, catalog.storeId, onRedisError).catch(async (error: unknown) => {
+    await stopThreads();
+    throw error;
+  });
 
   const { exports, sweeper, queue, metrics } = await openExports(runtime, budgets, settings);
   const everyMs = settings.collectEveryMs;
@@ -137,7 +100,7 @@ export async function openService(options: ServiceOptions): Promise<Service> {
       await Promise.all([stopCollecting(), stopSweeping(), upkeep.stop()]);
       await queue.close();
       stopAnnouncing();
-      await Promise.all([workers?.stop(), state.close()]);
+      await Promise.all([stopThreads(), state.close()]);
     },
   };
 }

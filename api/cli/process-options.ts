@@ -2,7 +2,9 @@ import { type Command, Option } from 'commander';
 import type { Level, Logger } from 'pino';
 import { isS3 } from '../../persistence/open-blob-store.js';
 import { parseRedisUrl } from '../../persistence/redis/redis-url.js';
-import { DEFAULTS, openService, type Service } from '../service.js';
+import { openRuntime } from '../open-runtime.js';
+import type { Service } from '../service.js';
+import { DEFAULTS } from '../settings.js';
 import { bytes, delay, milliseconds, wholeNumberUpTo } from './option-values.js';
 
 /** What `serve` and `worker` have in common. */
@@ -74,7 +76,7 @@ export function addOptions(command: Command, options: readonly Option[]): Comman
   return command;
 }
 
-export function openConfiguredService(
+export async function openConfiguredService(
   options: ProcessOptions,
   log: Logger,
   runsExports: boolean,
@@ -85,5 +87,7 @@ export function openConfiguredService(
     throw new Error('--data must be a directory or s3://bucket/prefix');
   if (redis !== undefined) parseRedisUrl(redis);
   const limits = { memoryBytes: options.memory, maxRunMs: options.maxRunTime, maxSpillBytes: options.maxSpill };
-  return openService({ data, redis, threads, ...limits, retainMs: options.retain, runsExports, collects, log });
+  const settings = { data, redis, threads, ...limits, retainMs: options.retain, runsExports, collects, log };
+  const opened = await openRuntime(settings);
+  return (await import('../service.js')).openService(settings, opened);
 }

@@ -45,10 +45,8 @@ async function sync(url: string, options: SyncOptions): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
   // The servers know what their cursors have pinned and how long to retain snapshots, so collecting is left to them.
   const limits = { maxRunTime: Infinity, maxSpill: Infinity, retain: Infinity };
-  const [service, { syncPostgres }] = await Promise.all([
-    openConfiguredService({ ...options, ...limits }, createLog(options.logLevel), false, false),
-    import('../../persistence/postgres/sync.js'),
-  ]);
+  const service = await openConfiguredService({ ...options, ...limits }, createLog(options.logLevel), false, false);
+  const { syncPostgres } = await import('../../persistence/postgres/sync.js');
   try {
     await syncPostgres(service.writes, {
       ...{ url, name, tables, queries, clusterBy, recopy },

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { Redis } from 'ioredis';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { LOCAL_CALLER } from '../../api/http/loopback.js';
-import { DEFAULTS } from '../../api/service.js';
+import { DEFAULTS } from '../../api/settings.js';
 import { startWorkerThreads } from '../../api/worker-threads.js';
 import { LANES } from '../../src/exports/export-log.js';
 import { ExportStore } from '../../src/exports/export-store.js';
