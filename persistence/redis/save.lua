@@ -2,7 +2,7 @@
 -- KEYS: the cursor's hash; its checkpoint slots, scored by row
 -- ARGV: row; step; checkpoint, or "" for none; on creation, definition and time to live
 if ARGV[4] then redis.call('HSET', KEYS[1], 'definition', ARGV[4], 'ttl', ARGV[5]) end
-local ttl = redis.call('HGET', KEYS[1], 'ttl')
+local ttl = ARGV[5] or redis.call('HGET', KEYS[1], 'ttl')
 if not ttl then return 0 end
 
 -- As in src/cursors/state-store.ts. The count must be taken here, where writers cannot race.
@@ -22,5 +22,5 @@ if ARGV[3] ~= '' then
   end
 end
 redis.call('PEXPIRE', KEYS[1], ttl)
-redis.call('PEXPIRE', KEYS[2], ttl)
+if ARGV[3] ~= '' or not ARGV[4] then redis.call('PEXPIRE', KEYS[2], ttl) end
 return 1
