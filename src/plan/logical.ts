@@ -11,6 +11,8 @@ export interface AggregateCall extends Attribute {
   readonly kind: AccumulatorKind;
   /** Null for count(*). */
   readonly argument: Expression | null;
+  /** It takes the first of values that are the same in all rows of a group. */
+  readonly followsKeys?: true;
 }
 
 /** A call of a function that returns rows. */

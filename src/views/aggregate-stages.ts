@@ -1,4 +1,5 @@
 import { call, type Expression, isNull, logical, not } from '../expressions/expression.js';
+import { split } from '../optimizer/predicates.js';
 import { type Attribute, attributeOf, computed, newId, reference, unchanged } from '../plan/attribute.js';
 import {
   type AggregateCall,
@@ -12,8 +13,9 @@ import {
 import { mergingPartials, stacked } from '../sql/aggregates/grouping.js';
 import { when } from '../sql/scalars/terms.js';
 import { coerce } from '../sql/typing/coercion.js';
+import { modifiersOf } from '../sql/typing/modifiers.js';
 import { ascendingBy, followsOrder, sorted } from './explicit-order.js';
-import { bigint, DIFF, equal, IS_ADDED, matchedValue } from './signed-rows.js';
+import { bigint, DIFF, equal, IS_ADDED, lookalikeMarks, matchedValue } from './signed-rows.js';
 import type { Operation, Shortcut } from './stage.js';
 
 type Aggregate = LogicalOf<'aggregate'>;
@@ -86,11 +88,21 @@ function totals(input: Logical, keys: readonly Attribute[], wanted: readonly Cal
   return { method: 'totals', input, keys, compute: (all) => grouped(all, keys, calls), shortcut };
 }
 
+/** Columns that follow from a primary key become keys too, if that lets the rest be kept as totals. */
+function withDependentKeys(node: Aggregate): Aggregate {
+  const [dependents, aggregates] = split(node.aggregates, ({ followsKeys }) => followsKeys === true);
+  if (!aggregates.every(isRunning)) return node;
+  const keys = dependents.map(({ id, argument }) => ({ id, expression: argument as Expression }));
+  return { ...node, keys: [...node.keys, ...keys], aggregates };
+}
+
 /**
- * Plans an aggregate as stages, which `store` turns into scans. A sum has the greatest scale among its values, so those of
- * each scale get totals of their own, which a second stage adds up.
+ * Plans an aggregate as stages, which `store` turns into scans. A sum has the greatest scale among its values, and a key
+ * must look as it does in some row that is left. So each scale and each look gets totals of its own, which a second stage
+ * adds up.
  */
-export function aggregateStages(node: Aggregate, rows: Logical, store: (operation: Operation) => Logical): Logical {
+export function aggregateStages(given: Aggregate, rows: Logical, store: (operation: Operation) => Logical): Logical {
+  const node = withDependentKeys(given);
   const order = node.input.kind === 'sort' ? node.input.keys : [];
   const args = node.aggregates.map(({ argument }) => (argument ? computed(argument) : undefined));
   const calls = node.aggregates.map((each, at): Call => {
@@ -112,8 +124,11 @@ export function aggregateStages(node: Aggregate, rows: Logical, store: (operatio
   const scales = node.aggregates.flatMap(({ kind, argument }) =>
     kind === 'exact sum' && argument?.type === 'numeric' ? computed(call('scale', argument)) : [],
   );
-  const stored = store(totals(projected(rows, [...values, ...scales]), [...keys, ...scales.map(attributeOf)], calls));
-  if (scales.length === 0) return stored;
+  const looks = lookalikeMarks(keys.filter((_, at) => !modifiersOf(node.keys[at].expression))).map(computed);
+  const input = extended(projected(rows, [...values, ...scales]), looks);
+  const finerKeys = [...scales, ...looks].map(attributeOf);
+  const stored = store(totals(input, [...keys, ...finerKeys], calls));
+  if (finerKeys.length === 0) return stored;
   const compute = (all: Logical) =>
     projected(
       mergingPartials(calls, (partials) => grouped(all, keys, partials)),

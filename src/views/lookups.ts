@@ -1,11 +1,13 @@
 import { columnRef, conjuncts, type Expression, logical, readsOnly, substitute } from '../expressions/expression.js';
 import { isKeyOf } from '../optimizer/indexes/key-conditions.js';
+import { anyTableSide } from '../optimizer/indexes/table-side.js';
 import { keysOfJoin, splitCondition } from '../optimizer/join-keys.js';
 import { HAS_LOOKALIKES, split } from '../optimizer/predicates.js';
 import { columnIn } from '../optimizer/widening.js';
 import { type Attribute, computed, idsOf, reference, renumbered, unchanged } from '../plan/attribute.js';
 import { joined, type Logical, type LogicalOf, outputIds, outputOf, projected, share } from '../plan/logical.js';
 import { mapInputs } from '../plan/traverse.js';
+import { TYPES } from '../types/sql-type.js';
 import { equal, matchedValue } from './signed-rows.js';
 
 type Join = LogicalOf<'join'>;
@@ -61,7 +63,7 @@ export function matching(type: 'semi' | 'anti', rows: Logical, keys: readonly Ke
     keys.map(({ value, at, nullSafe }) => equal(value, reference(columns[at]), nullSafe)),
   );
   const matchesOnce = type === 'semi' && sought.isDistinct && keys.length === columns.length;
-  if (!matchesOnce || !tableOf(rows)) return joined(type, rows, right, condition);
+  if (!matchesOnce || !anyTableSide(rows)) return joined(type, rows, right, condition);
   return projected(joined('inner', right, rows, condition), outputOf(rows).map(unchanged));
 }
 
@@ -118,16 +120,18 @@ function startOf(join: Join, keys: readonly Key[]): Logical {
 export function servedKeys(node: Logical, keys: readonly Key[]): readonly Key[] {
   const below = (input: Logical) => servedKeys(input, keysBelow(node, input, keys));
   if (keys.length === 0 || node.kind === 'values') return keys;
-  if (node.kind === 'scan') return keys.filter(({ value }) => node.columns.some((column) => isKeyOf(value, column)));
+  if (node.kind === 'scan') {
+    const indexable = node.columns.filter(({ type }) => !TYPES[type].incomparable);
+    return keys.filter(({ value }) => indexable.some((column) => isKeyOf(value, column)));
+  }
   if (node.kind === 'join') return below(startOf(node, keys));
   if (node.kind !== 'append') return 'input' in node ? below(node.input) : [];
   return node.branches.map(({ plan }) => below(plan)).reduce((a, b) => (a.length <= b.length ? a : b));
 }
 
-/** The scan, if the plan only filters and projects one. */
-function tableOf(node: Logical): LogicalOf<'scan'> | undefined {
-  if (node.kind === 'filter' || node.kind === 'project') return tableOf(node.input);
-  return node.kind === 'scan' ? node : undefined;
+/** A left join cannot look rows up in a table and compute values from them, since those must be NULL without a match. */
+function computesOnRight({ type, right }: Join): boolean {
+  return type === 'left' && [...(anyTableSide(right)?.values.values() ?? [])].some(({ kind }) => kind !== 'column');
 }
 
 /**
@@ -147,9 +151,9 @@ export class Lookups {
   /** A join whose left side has few rows. */
   join(join: Join): Logical {
     const keys = sideKeys(join, 1);
-    if (keys.length === 0 || this.searchesTable(join.right, keys)) return join;
+    if (keys.length === 0 || (!computesOnRight(join) && this.searchesTable(join.right, keys))) return join;
     const left = share(join.left);
-    return { ...join, left, right: this.searched(join.right, keys, soughtOf(left, valuesOf(sideKeys(join, 0)))) };
+    return { ...join, left, right: this.narrowed(join.right, keys, soughtOf(left, valuesOf(sideKeys(join, 0)))) };
   }
 
   /** Joins a few rows to the inputs. */
@@ -158,7 +162,7 @@ export class Lookups {
   }
 
   private searchesTable(node: Logical, keys: readonly Key[]): boolean {
-    const scan = tableOf(node);
+    const scan = anyTableSide(node)?.scan;
     if (scan && this.onSearch) {
       const columns = servedKeys(node, keys).map(({ value }) => scan.columns.findIndex((each) => isKeyOf(value, each)));
       if (columns.length > 0) this.onSearch(scan.table.name, [...new Set(columns)]);
@@ -166,13 +170,15 @@ export class Lookups {
     return scan !== undefined;
   }
 
+  /** At least the rows with the keys. */
+  private narrowed(node: Logical, keys: readonly Key[], sought: Sought): Logical {
+    return anyTableSide(node) ? this.restricted(node, keys, sought) : this.searched(node, keys, sought);
+  }
+
   /** A table is left whole, for the join above to search. Of any other plan, at least the rows with the keys. */
   private searched(node: Logical, keys: readonly Key[], sought: Sought): Logical {
     if (this.searchesTable(node, keys) || node.kind === 'values' || servedKeys(node, keys).length === 0) return node;
-    const narrowed = (input: Logical) => {
-      const own = keysBelow(node, input, keys);
-      return tableOf(input) ? this.restricted(input, own, sought) : this.searched(input, own, sought);
-    };
+    const narrowed = (input: Logical) => this.narrowed(input, keysBelow(node, input, keys), sought);
     if (node.kind !== 'join') return mapInputs(node, narrowed);
     const start = startOf(node, keys);
     if (node.type !== 'inner') return this.join({ ...node, left: narrowed(start) });

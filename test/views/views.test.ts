@@ -1,7 +1,8 @@
 import fc from 'fast-check';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { planRequest } from '../../src/cursors/plan-request.js';
 import { presentCircumstances } from '../../src/sql/binding.js';
+import { runStatements } from '../../src/tables/statements.js';
 import { effort, oneOf } from '../sql/arbitraries.js';
 import { BUDGETS } from '../support/engine.js';
 import { openViews } from './viewing.js';
@@ -49,7 +50,9 @@ describe('a view of bindings', () => {
     await views.engine.load(CITIES + TOP_CITIES);
     expect(await indexesOf('cities')).toEqual(['cities_pkey', 'cities_state_idx']);
     expect(await failure('DROP INDEX cities_state_idx')).toMatch(/^2BP01 .* a materialized view requires it/);
-    await views.write('DROP MATERIALIZED VIEW top_cities');
+    await views.write('CREATE TABLE towns (LIKE cities INCLUDING INDEXES)');
+    expect(await indexesOf('towns')).toEqual(['towns_pkey']);
+    await views.write('DROP TABLE towns; DROP MATERIALIZED VIEW top_cities');
     expect([...(await views.snapshot()).tables.keys()]).toEqual(['cities', 'watched']);
     expect([await indexesOf('cities'), await indexesOf('watched')]).toEqual([['cities_pkey'], []]);
   });
@@ -124,6 +127,72 @@ describe('writes', () => {
   });
 });
 
+describe('groups', () => {
+  test.each([
+    ['numeric', '1.0', '1.00'],
+    ['float8', '-0', '0'],
+  ])('a %s key looks as it does in the rows that are left', async (type, gone, left) => {
+    await views.engine.load(`CREATE TABLE t (id int, k ${type}); INSERT INTO t VALUES (1, '${gone}'), (2, '${left}');
+      CREATE MATERIALIZED VIEW keys AS SELECT DISTINCT k FROM t;
+      CREATE MATERIALIZED VIEW totals AS SELECT k, count(*), max(id) FROM t GROUP BY k`);
+    expect(await views.rows('SELECT count, max FROM totals')).toEqual([['2', '2']]);
+    await views.writeIncrementally('DELETE FROM t WHERE id = 1');
+    expect([await views.rows('TABLE keys'), await views.rows('TABLE totals')]).toEqual([[[left]], [[left, '1', '2']]]);
+  });
+
+  test('those of a primary key follow its other columns', async () => {
+    const queries = ['count(*), min(x)', 'count(DISTINCT x), sum(x)'].map(
+      (calls) => `SELECT a.*, ${calls} FROM a LEFT JOIN b ON k = id GROUP BY id`,
+    );
+    await views.engine.load(`CREATE TABLE a (id int PRIMARY KEY, i interval, j json, n numeric);
+      CREATE TABLE b (k int, x int); INSERT INTO b VALUES (1, 1), (1, 2), (1, 2);
+      ${queries.map((sql, at) => `CREATE MATERIALIZED VIEW v${at} AS ${sql};`).join('')}`);
+    for (const write of [
+      "INSERT INTO a VALUES (1, '1 day', '[1]', 1.0), (2, NULL, NULL, NULL)",
+      "UPDATE a SET i = '24 hours'",
+      "UPDATE a SET j = '[ 1]', n = 1.00; DELETE FROM b WHERE x = 1",
+      'DELETE FROM a WHERE id = 1',
+    ]) {
+      await views.writeIncrementally(write);
+      for (const [at, sql] of queries.entries())
+        expect(await views.rows(`TABLE v${at}`), write).toEqual(await views.rows(sql));
+    }
+  });
+});
+
+describe('a one-row write reads few of the 30 segments of a table', () => {
+  const SEGMENT_ROWS = 500;
+  const terms = Array.from({ length: 60 }, (_, at) => `x * ${at + 2}`).join(' + ');
+  const ONE = 'UPDATE one SET id = 7';
+  const BIG = 'UPDATE big SET x = 0 WHERE id = 7';
+
+  test.each([
+    [
+      'computed values on the right of a left join',
+      'SELECT y FROM one LEFT JOIN (SELECT id, x + 1 AS y FROM big) b USING (id)',
+      ONE,
+    ],
+    ['a large expression below a join', `SELECT y FROM one JOIN (SELECT id, ${terms} AS y FROM big) b USING (id)`, ONE],
+    ['a view of nothing but json', "SELECT json_build_array(id + 100000, x, repeat('a', 130)) FROM big", BIG],
+    ['groups by a primary key', 'SELECT one.*, sum(x) FROM one JOIN big ON k = one.id GROUP BY one.id', BIG],
+  ])('for %s', async (_, sql, write) => {
+    await views.engine.load(
+      `CREATE TABLE big (id int PRIMARY KEY, k int, x int); CREATE TABLE one (id int PRIMARY KEY, name text);
+      INSERT INTO big SELECT i, 1, i FROM generate_series(1, ${30 * SEGMENT_ROWS}) i; INSERT INTO one VALUES (1, 'a');
+      CREATE MATERIALIZED VIEW v AS ${sql}`,
+      SEGMENT_ROWS,
+    );
+    const cold = views.engine.writer(SEGMENT_ROWS);
+    const reads = vi.spyOn(cold.runtime.blobs, 'get');
+    await runStatements(cold, write, []);
+    const files = new Set(reads.mock.calls.map(([key]) => key).filter((key) => key.startsWith('segments/')));
+    reads.mockRestore();
+    expect(files.size).toBeLessThan(10);
+    await runStatements(cold, 'VACUUM FULL', []);
+    expect(await views.rows('TABLE v')).toEqual(await views.rows(sql));
+  });
+});
+
 describe('definitions', () => {
   test.each([
     ['CREATE MATERIALIZED VIEW v AS SELECT random() FROM cities', /^0A000 .*a random function in a materialized view/],
@@ -181,6 +250,19 @@ describe('definitions', () => {
     expect([await views.rows('TABLE whole'), await views.rows('TABLE part')]).toEqual([[['40']], [['2']]]);
     await views.write('DROP TABLE high');
     expect(await views.rows('TABLE whole')).toEqual([['2']]);
+  });
+
+  test('the index of a view does not keep its table from being attached, and does not outlast the view', async () => {
+    await views.engine.load(`CREATE TABLE t (k int, x int) PARTITION BY LIST (k); CREATE TABLE p (k int, x int);
+      CREATE MATERIALIZED VIEW v AS SELECT k, max(x) FROM p GROUP BY k; INSERT INTO p VALUES (1, 1), (1, 2), (1, 3)`);
+    await views.write('ALTER TABLE t ATTACH PARTITION p FOR VALUES IN (1)');
+    await views.writeIncrementally('DELETE FROM t WHERE x = 3');
+    expect(await views.rows('TABLE v')).toEqual([['1', '2']]);
+    await views.write('ALTER TABLE t DETACH PARTITION p');
+    await views.writeIncrementally('DELETE FROM p WHERE x = 2');
+    expect(await views.rows('TABLE v')).toEqual([['1', '1']]);
+    await views.write('DROP MATERIALIZED VIEW v');
+    expect([await indexesOf('t'), await indexesOf('p')]).toEqual([[], []]);
   });
 });
 

@@ -1,6 +1,7 @@
 import { type Expression, FALSE, TRUE } from '../../expressions/expression.js';
 import { castName } from '../../functions/casts.js';
 import { type Comparison, isComparison, KEY } from '../../functions/comparison.js';
+import { STORED_TEXT } from '../../functions/stored-text.js';
 import type { Attribute } from '../../plan/attribute.js';
 import type { Choices, KeyConditions, KeyLimit } from '../../storage/indexes/key-ranges.js';
 import { comparedType } from '../../storage/indexes/keys.js';
@@ -20,6 +21,7 @@ const SAME_VALUE: Partial<Record<TypeName, TypeName>> = {
 export function isKeyOf(value: Expression, { id, type }: Attribute): boolean {
   const isCalledOnIt = (name: string) =>
     value.kind === 'call' && value.name === name && value.args[0].kind === 'column' && value.args[0].column === id;
+  if (TYPES[type].incomparable) return isCalledOnIt(STORED_TEXT);
   if (TYPES[type].key) return isCalledOnIt(type === 'bpchar' ? castName('text') : KEY);
   return columnIn(value) === id || (SAME_VALUE[type] === value.type && isCalledOnIt(castName(value.type)));
 }

@@ -15,9 +15,9 @@ export interface TableSide {
 /** Each use of a computed column repeats its expression, so nested ones could grow without bound. */
 export const LARGEST_VALUE = 100;
 
-export const tableSide: (node: Logical) => TableSide | undefined = perNode((node) => {
+/** Whether or not the table has an index. */
+export const anyTableSide: (node: Logical) => TableSide | undefined = perNode((node) => {
   if (node.kind === 'scan') {
-    if (node.table.indexes.length === 0) return undefined;
     return {
       scan: node,
       predicates: [],
@@ -25,7 +25,7 @@ export const tableSide: (node: Logical) => TableSide | undefined = perNode((node
     };
   }
   if (node.kind !== 'filter' && node.kind !== 'project') return undefined;
-  const input = tableSide(node.input);
+  const input = anyTableSide(node.input);
   if (!input) return undefined;
   if (node.kind === 'filter') {
     const predicates = [...input.predicates, ...conjuncts(substitute(node.predicate, input.values))];
@@ -35,6 +35,11 @@ export const tableSide: (node: Logical) => TableSide | undefined = perNode((node
   const isUnfit = (value: Expression) => isVolatile(value) || sizeOf(value) > LARGEST_VALUE;
   return [...values.values()].some(isUnfit) ? undefined : { ...input, values };
 });
+
+export function tableSide(node: Logical): TableSide | undefined {
+  const side = anyTableSide(node);
+  return side?.scan.table.indexes.length ? side : undefined;
+}
 
 /** The positions of those of the scan's columns that are among `ids`. */
 export function positionsOf({ columns }: LogicalOf<'scan'>, ids: ReadonlySet<number>): number[] {

@@ -82,9 +82,14 @@ export class Aggregation {
     const key = JSON.stringify(description);
     const feed = (this.feeds.get(key) ?? { ...create(), calls: new Map() }) as Made & FeedCalls;
     this.feeds.set(key, feed);
-    const collect = (kind: AccumulatorKind, argument: Expression | null, type: TypeName): Expression => {
+    const collect = (
+      kind: AccumulatorKind,
+      argument: Expression | null,
+      type: TypeName,
+      followsKeys?: true,
+    ): Expression => {
       const written = JSON.stringify([kind, argument, type]);
-      const call = feed.calls.get(written) ?? { id: newId(), kind, argument, type };
+      const call = feed.calls.get(written) ?? { id: newId(), kind, argument, type, followsKeys };
       feed.calls.set(written, call);
       return reference(call);
     };
@@ -128,7 +133,12 @@ export class Aggregation {
     const plans = [...this.feeds.values()].map((feed) => planFeed(rows, keys, feed));
     if (plans.length <= 1) return plans.at(0) ?? groupedBy(rows, keys);
     const { calls } = this;
-    const merged = calls.map((call): AggregateCall => ({ ...call, kind: 'first', argument: reference(call) }));
+    const merged = calls.map((call): AggregateCall => ({
+      id: call.id,
+      type: call.type,
+      kind: 'first',
+      argument: reference(call),
+    }));
     return groupedBy(stacked(plans, [...keys.map(attributeOf), ...calls]), keys, merged);
   }
 

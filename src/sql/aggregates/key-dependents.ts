@@ -32,7 +32,7 @@ export function keyDependents(
       const column = columnRef(id, type);
       if (!ungrouped.has(id) || keys.has(expressionKey(column))) return [];
       binding.viewNeeds?.useKeyOf(read);
-      const first = aggregation.feed([], () => ({})).collect('first', column, type);
+      const first = aggregation.feed([], () => ({})).collect('first', column, type, true);
       return first.kind === 'column' ? [{ id: first.column, expression: column }] : [];
     }),
   );

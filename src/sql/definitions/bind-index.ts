@@ -11,7 +11,7 @@ export interface NamedKey {
   readonly nullsFirst: boolean;
 }
 
-export interface NewIndex extends Pick<Index, 'unique' | 'constraint'> {
+export interface NewIndex extends Pick<Index, 'unique' | 'constraint' | 'forViews'> {
   readonly kind: 'index';
   readonly name?: string;
   readonly keys: readonly NamedKey[];

@@ -30,7 +30,8 @@ export function bindLike(binding: Binding, { relation, options = 0 }: pg.TableLi
     };
   });
   const checks = (source.checks ?? []).map((check): NewCheck => ({ kind: 'check', ...check }));
-  const indexes = (source.indexes ?? []).map(({ keys, unique, constraint }): NewIndex => {
+  const declared = (source.indexes ?? []).filter(({ forViews }) => !forViews);
+  const indexes = declared.map(({ keys, unique, constraint }): NewIndex => {
     const named = keys.map(({ column, ...direction }) => ({ name: columns[column].name, ...direction }));
     return { kind: 'index', keys: named, unique, constraint };
   });

@@ -12,9 +12,9 @@ export function indexedTypes({ columns }: IndexedTable, { keys }: Index): TypeNa
   return keys.map(({ column }) => columns[column].type.name);
 }
 
-/** The type of what stands for a value in an index. */
+/** The type of what stands for a value in an index. Only a view's own index can have json, which it orders as text. */
 export function comparedType(type: TypeName): TypeName {
-  return TYPES[type].key?.type ?? type;
+  return TYPES[type].incomparable ? 'text' : (TYPES[type].key?.type ?? type);
 }
 
 export function comparedColumn(column: Column, type: TypeName): Column {

@@ -57,7 +57,7 @@ function indexName(draft: Draft, table: Design, { name, constraint }: NewIndex, 
 
 /** The table with one more index, as its last. The columns of a primary key become NOT NULL. */
 export function withIndex<T extends Design>(draft: Draft, table: T, wanted: NewIndex, id = newPartId()): T {
-  const { unique, constraint } = wanted;
+  const { unique, constraint, forViews } = wanted;
   const isPrimary = constraint === 'primary key';
   if (isPrimary && table.indexes.some((index) => index.constraint === constraint))
     throw sqlError('invalid_table_definition', `multiple primary keys for table ${quoted(table.name)} are not allowed`);
@@ -68,8 +68,8 @@ export function withIndex<T extends Design>(draft: Draft, table: T, wanted: NewI
   const twice = names.find((name, at) => names.indexOf(name) < at);
   if (constraint && twice !== undefined)
     throw sqlError('duplicate_column', `column ${quoted(twice)} appears twice in ${constraint} constraint`);
-  for (const { column } of keys) checkIndexable(table.columns[column]);
-  const index: Index = { id, name: indexName(draft, table, wanted, names), keys, unique, constraint };
+  if (!forViews) for (const { column } of keys) checkIndexable(table.columns[column]);
+  const index: Index = { id, name: indexName(draft, table, wanted, names), keys, unique, constraint, forViews };
   const columns = table.columns.map((column, at) =>
     isPrimary && keys.some((key) => key.column === at) ? { ...column, notNull: true } : column,
   );

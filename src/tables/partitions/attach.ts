@@ -52,6 +52,11 @@ function namedKeys({ columns }: Table, { keys }: Index) {
   return keys.map(({ column, descending, nullsFirst }) => ({ name: columns[column].name, descending, nullsFirst }));
 }
 
+/** A materialized view makes its own indexes again wherever its rows go. */
+function declaredIndexes({ indexes, clusteredBy }: Table): Index[] {
+  return indexes.filter(({ id, forViews }) => !forViews || id === clusteredBy);
+}
+
 /** What a table promises of its rows, each as text that is the same for the same promise. */
 function rulesOf(table: Table): Map<string, string> {
   return new Map([
@@ -59,7 +64,7 @@ function rulesOf(table: Table): Map<string, string> {
       ...(notNull ? [[`${name} not null`, `NOT NULL on ${quoted(name)}`] as [string, string]] : []),
       ...(sql === undefined ? [] : [[`${name} default ${sql}`, `the default of ${quoted(name)}`] as [string, string]]),
     ]),
-    ...table.indexes.map((index): [string, string] => [
+    ...declaredIndexes(table).map((index): [string, string] => [
       JSON.stringify([namedKeys(table, index), !!index.unique]),
       `the index ${quoted(index.name)}`,
     ]),
@@ -124,7 +129,7 @@ export async function detach(environment: WriteEnvironment, draft: Draft, owner:
   const { checks, clusteredBy } = table;
   const columns = table.columns.map((column) => ({ ...column, counter: undefined }));
   let design: Design = { name, columns, indexes: [], checks, clusteredBy, partitioning: placed.partition.level };
-  for (const index of table.indexes) {
+  for (const index of declaredIndexes(table)) {
     const { id, unique, constraint } = index;
     design = withIndex(draft, design, { kind: 'index', keys: namedKeys(table, index), unique, constraint }, id);
   }

@@ -1,8 +1,11 @@
+import { call } from '../../expressions/expression.js';
+import { STORED_TEXT } from '../../functions/stored-text.js';
 import { reference } from '../../plan/attribute.js';
 import { scanOf } from '../../sql/from/bind-relation.js';
 import { sortedBy } from '../../sql/select/ordering.js';
 import { requireTable } from '../../storage/snapshot.js';
 import { definitionOf, type Segment, type Table } from '../../storage/table.js';
+import { TYPES } from '../../types/sql-type.js';
 import type { Batch } from '../../vector/batch.js';
 import { Draft } from '../draft.js';
 import type { WriteEnvironment } from '../environment.js';
@@ -30,7 +33,10 @@ export function rowsOf(environment: WriteEnvironment, draft: Draft, table: Table
   view.apply({ kind: 'rows', name, added: segments });
   const scan = scanOf(requireTable(view.snapshot, name));
   const keys = indexes.find((index) => index.id === clusteredBy)?.keys ?? [];
-  const order = keys.map(({ column, ...direction }) => ({ ...direction, expression: reference(scan.columns[column]) }));
+  const order = keys.map(({ column, ...direction }) => {
+    const value = reference(scan.columns[column]);
+    return { ...direction, expression: TYPES[value.type].incomparable ? call(STORED_TEXT, value) : value };
+  });
   return queryRows(environment, view, { ...scan, plan: sortedBy(scan.plan, order) });
 }
 

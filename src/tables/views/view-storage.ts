@@ -5,7 +5,6 @@ import type { Index } from '../../storage/indexes/definition.js';
 import { materializedViews, requireTable, type Snapshot } from '../../storage/snapshot.js';
 import { definitionOf, type Table, type TableColumn, type TableDefinition } from '../../storage/table.js';
 import type { MaterializedView } from '../../storage/view.js';
-import { TYPES } from '../../types/sql-type.js';
 import { type Program, type Search, stageColumns } from '../../views/program.js';
 import type { Stage } from '../../views/stage.js';
 import { programOf } from '../../views/view-program.js';
@@ -17,14 +16,9 @@ import type { WriteEnvironment } from '../environment.js';
 // The tables and indexes that materialized views make for themselves.
 
 function withIndexOn(draft: Draft, table: TableDefinition, positions: readonly number[]): TableDefinition {
-  const columns = [...new Set(positions)].map((position) => table.columns[position]);
-  const names = columns.flatMap(({ name, type }) => (TYPES[type.name].incomparable ? [] : name));
-  if (names.length === 0) return table;
-  const { indexes } = withIndex(draft, table, { kind: 'index', keys: ascendingKeys(names.slice(0, KEY_COLUMNS)) });
-  return {
-    ...table,
-    indexes: indexes.map((index) => (table.indexes.includes(index) ? index : { ...index, forViews: true })),
-  };
+  const names = [...new Set(positions)].slice(0, KEY_COLUMNS).map((position) => table.columns[position].name);
+  const { indexes } = withIndex(draft, table, { kind: 'index', keys: ascendingKeys(names), forViews: true });
+  return { ...table, indexes };
 }
 
 /** It is clustered by what finds a row to remove: the stage's keys, or else all its columns. */
