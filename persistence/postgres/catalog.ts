@@ -14,6 +14,7 @@ export interface SourceColumn {
   /** Absent if the column is copied as text for want of a type that holds its values. */
   readonly type?: SqlType;
   readonly variants?: readonly string[];
+  readonly labels?: readonly string[];
   readonly generated?: 'stored' | 'virtual';
 }
 
@@ -141,7 +142,13 @@ export function isNamedBy({ identity }: Pick<PartFacts, 'identity'>, columns: re
 
 export function typed(column: SourceColumn, types: SourceTypes): SourceColumn {
   const variants = types.variantsOf(column.typeOid);
-  return { ...column, type: types.map(column.typeOid, column.modifier), ...(variants.length > 0 && { variants }) };
+  const labels = types.labelsOf(column.typeOid);
+  return {
+    ...column,
+    type: types.map(column.typeOid, column.modifier),
+    ...(variants.length > 0 && { variants }),
+    ...(labels && { labels }),
+  };
 }
 
 /** A publication, and the version of the server that has it. */

@@ -7,7 +7,9 @@ import { addFilledColumn } from '../../src/tables/sync/add-column.js';
 import { changeOrigin, type CopiedTable } from '../../src/tables/sync/ledger.js';
 import { type Cell, type ChangeSink, NetChanges } from '../../src/tables/sync/net-changes.js';
 import type { MessageSpool } from '../../src/tables/sync/spool.js';
+import { splitArray } from '../../src/types/array.js';
 import { hasCode, quoted } from '../../src/types/errors.js';
+import { TYPES } from '../../src/types/sql-type.js';
 import type { SourceColumn, SourceTable } from './catalog.js';
 import { cannotFollow, type Drift } from './drift.js';
 import { RECOPY, Unforeseen } from './failures.js';
@@ -82,6 +84,7 @@ export class TableReplay {
     const { places, isKey, namesRows } = this.fits.get(relation) as Fit;
     const sink = (this.sink ??= this.openSink());
     const cells = row && places.map((place) => row[place]);
+    if (cells) this.checkLabels(cells);
     if (cells && kind === 'insert') return sink.insert(cells);
     if (!namesRows) throw cannotFollow(this.source, 'its replica identity was changed');
     const before: Cell[] = places.map((place, at) => (isKey[at] ? (old ?? row)?.[place] : undefined));
@@ -112,6 +115,17 @@ export class TableReplay {
         ? this.source
         : { ...this.known, columns: columns.slice(0, length), lastNumber: columns[length].number - 1 };
     if (!isSameRecord(details, this.known)) changeOrigin(this.draft, this.current(), { details });
+  }
+
+  /** The log has a label as it was spelled then, and the catalog tells nothing of one that was added and renamed unseen. */
+  private checkLabels(cells: readonly Cell[]): void {
+    for (const [at, cell] of cells.entries()) {
+      const { name, type, labels } = this.source.columns[at];
+      if (!labels || !type || typeof cell !== 'string') continue;
+      const used = TYPES[type.name].element ? splitArray(cell) : [cell];
+      if (used.some((label) => label !== null && !labels.includes(label)))
+        throw cannotFollow(this.source, `the type of column ${quoted(name)} was altered`, Unforeseen);
+    }
   }
 
   private current(): CopiedTable {

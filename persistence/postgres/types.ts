@@ -89,6 +89,13 @@ export class SourceTypes {
       : undefined;
   }
 
+  /** Of an enum, or of a domain or array of one. */
+  labelsOf(oid: number): string[] | undefined {
+    const row = this.rows.get(oid);
+    if (row?.kind === 'e') return row.variants.map((variant) => variant.slice(variant.indexOf(' ') + 1));
+    return row?.inner ? this.labelsOf(row.inner) : undefined;
+  }
+
   /** An enum's labels and a composite type's fields. If one of them goes, stored values are printed differently. */
   variantsOf(oid: number): string[] {
     const row = this.rows.get(oid);

@@ -31,6 +31,18 @@ describe.skipIf(!hasProgram('postgres'))('sync-postgres at awkward moments', () 
     expect(await world.start().ended).toContain('added and dropped');
   });
 
+  test('a new enum label is followed, but not one that was used and then renamed unseen', async () => {
+    await source("CREATE TYPE tone AS ENUM ('low'); CREATE TABLE t (id int PRIMARY KEY, one tone, many tone[])");
+    const follower = await world.startFollowing();
+    await source("ALTER TYPE tone ADD VALUE 'very high'");
+    await source(`INSERT INTO t VALUES (1, 'very high', '{low,NULL,"very high"}')`);
+    await expectEqual('t');
+    await follower.stop();
+    await source("ALTER TYPE tone ADD VALUE 'mid'");
+    await source("INSERT INTO t VALUES (2, NULL, '{mid}'); ALTER TYPE tone RENAME VALUE 'mid' TO 'middle'");
+    expect(await world.start().ended).toContain('column "many" was altered');
+  });
+
   test('follows odd names, defaults and types, and deferred keys that are swapped', async () => {
     await source(`CREATE TABLE t (id int PRIMARY KEY DEFERRABLE, "a ""b" text, n numeric(5,-2), f numeric(3,5), c bpchar);
       ALTER TABLE t REPLICA IDENTITY FULL; INSERT INTO t SELECT n, repeat('é', 50), 12345, 0.00123, 'a ' FROM generate_series(1, 400) n`);
