@@ -7,6 +7,7 @@ import { figure, inRounds, median, timed } from './report.js';
 
 const [CITIES, STATES] = [2_000_000, 1000];
 const [ROUNDS, WRITES, WARMING_ROUNDS] = [3, 100, 4];
+const ROUND_MS = 3000;
 
 const VIEW = `CREATE MATERIALIZED VIEW top_cities AS SELECT w.id, w.state, c.name
   FROM watched w, LATERAL (SELECT name FROM cities WHERE state = w.state ORDER BY pop DESC LIMIT 3) c`;
@@ -68,8 +69,10 @@ async function compare(subjects: readonly Subject[]): Promise<void> {
     const measure = async (subject: Subject) => {
       const first = turns.get(subject) ?? 1;
       turns.set(subject, first + WRITES);
+      // The first two must make the same writes, since their views are compared.
+      const end = subjects.indexOf(subject) < 2 ? Infinity : performance.now() + ROUND_MS;
       const times = [];
-      for (let turn = first; turn < first + WRITES; turn++)
+      for (let turn = first; turn < first + WRITES && performance.now() < end; turn++)
         times.push(await timed(() => subject.write(sqlOf(turn, subject.cities))));
       return median(times);
     };
