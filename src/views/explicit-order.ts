@@ -1,9 +1,8 @@
-import { call } from '../expressions/expression.js';
 import { type Attribute, computed, type Ordering, reference } from '../plan/attribute.js';
-import { filtered, isFence, type Logical, type LogicalOf, outputOf } from '../plan/logical.js';
+import { isFence, type Logical, type LogicalOf, outputOf } from '../plan/logical.js';
+import { numberedLimit } from '../plan/numbered-limit.js';
 import { mapInputs } from '../plan/traverse.js';
-import { numbering, sortKeysOf } from '../plan/window.js';
-import { bigint } from './signed-rows.js';
+import { sortKeysOf } from '../plan/window.js';
 
 /** A plan that has lost the order of its rows, and the columns that would restore it. */
 interface Unordered {
@@ -23,17 +22,9 @@ export function followsOrder({ aggregates }: LogicalOf<'aggregate'>): boolean {
   return aggregates.some(({ kind }) => kind === 'first' || kind === 'concatenation');
 }
 
-function numbered({ offset, count }: LogicalOf<'limit'>, { plan, order }: Unordered): Logical {
-  const position = numbering('row_number');
-  const test = (name: string, rows: number) => call(name, reference(position), bigint(rows));
-  const wanted = [...(offset > 0 ? [test('>', offset)] : []), ...(count === null ? [] : [test('<=', offset + count)])];
-  return filtered({ kind: 'window', input: plan, partition: [], order, calls: [position] }, wanted);
-}
-
 function unordered(node: Logical): Unordered {
   if (!('input' in node)) return { plan: mapInputs(node, withExplicitOrder), order: [] };
-  const below = unordered(node.input);
-  const { plan: input, order } = below;
+  const { plan: input, order } = unordered(node.input);
   switch (node.kind) {
     case 'sort':
       return { plan: input, order: [...node.keys, ...order] };
@@ -49,7 +40,7 @@ function unordered(node: Logical): Unordered {
       return { plan, order: order.map((key, at) => ({ ...key, id: copies[at].id })) };
     }
     case 'limit':
-      return { plan: isFence(node) ? { ...node, input } : numbered(node, below), order };
+      return { plan: isFence(node) ? { ...node, input } : numberedLimit(node, { input, partition: [], order }), order };
     case 'window':
       return {
         plan: { ...node, input: sorted(input, order), mustSort: undefined },

@@ -34,6 +34,7 @@ import {
   share,
   type Shared,
 } from '../../plan/logical.js';
+import { numberedLimit } from '../../plan/numbered-limit.js';
 import {
   expressionsOf,
   freeColumns,
@@ -44,10 +45,9 @@ import {
   sourcesOf,
   workingTables,
 } from '../../plan/traverse.js';
-import { numbering } from '../../plan/window.js';
 import { coalesce } from '../../sql/scalars/terms.js';
 import { coerce } from '../../sql/typing/coercion.js';
-import { whole, ZERO } from '../../types/decimal.js';
+import { ZERO } from '../../types/decimal.js';
 import { TYPES } from '../../types/sql-type.js';
 import { cannotFail, HAS_LOOKALIKES, split } from '../predicates.js';
 
@@ -206,23 +206,14 @@ export class Bindings {
   }
 
   private limit(node: LogicalOf<'limit'>): Applied {
-    const { input, offset, count } = node;
+    const { input } = node;
     if (isFence(node)) {
       const { plan, bound } = this.applyTo(input);
       return { plan: fenced(plan), bound };
     }
     const { plan, bound } = this.applyTo(input.kind === 'sort' ? input.input : input);
-    const position = numbering('row_number');
     const order = input.kind === 'sort' ? input.keys : [];
-    const test = (name: string, rows: number) => call(name, reference(position), literal(whole(rows), 'bigint'));
-    const wanted = [
-      ...(offset > 0 ? [test('>', offset)] : []),
-      ...(count === null ? [] : [test('<=', offset + count)]),
-    ];
-    return {
-      plan: filtered({ kind: 'window', input: plan, partition: idsOf(bound), order, calls: [position] }, wanted),
-      bound,
-    };
+    return { plan: numberedLimit(node, { input: plan, partition: idsOf(bound), order }), bound };
   }
 
   /** An aggregate with no keys has a row even for a binding with no input. Its counts are then 0, and the rest NULL. */
