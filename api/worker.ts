@@ -1,7 +1,7 @@
 import { workerData } from 'piscina';
 import { openBlobStore } from '../persistence/open-blob-store.js';
 import type { PartMessage } from '../src/exports/encode-part.js';
-import { answerTask, type TaskMessage, type ThreadResources } from '../src/runtime/task.js';
+import type { answerTask, TaskMessage, ThreadResources } from '../src/runtime/task.js';
 import type { Answer } from '../src/runtime/threads.js';
 import { Cache } from '../src/storage/cache.js';
 import { Catalog } from '../src/storage/catalog.js';
@@ -21,6 +21,8 @@ const { data, cacheBytes } = workerData as WorkerSettings;
 const blobs = await openBlobStore(data);
 const cache = new Cache(cacheBytes);
 let opening: Promise<Catalog> | undefined;
+/** A thread that only loads rows does without the operators. */
+let tasks: Promise<{ answerTask: typeof answerTask }> | undefined;
 
 /** If the store is away, the work at hand fails and the next tries again. A thread that failed to start would end the process. */
 async function openResources(): Promise<ThreadResources> {
@@ -52,7 +54,8 @@ export default async function answer(
       return await (await import('../src/tables/loading/load-tasks.js')).answerLoad(message, resources);
     if (message.kind === 'write-rows') return await answerWriteRows(message, resources);
     if (message.kind === 'key-file') return await answerKeyFile(message, resources);
-    return await (message.kind === 'task' ? answerTask(message, resources) : answerPart(message, resources));
+    if (message.kind !== 'task') return await answerPart(message, resources);
+    return await (await (tasks ??= import('../src/runtime/task.js'))).answerTask(message, resources);
   } catch (error) {
     if (!(error instanceof DogearError)) throw error;
     return { error: { code: error.code, message: error.message, details: error.details } } satisfies Reply;

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Command, Option } from 'commander';
 import type { SyncRequest } from '../../persistence/postgres/sync.js';
 import { DogearError } from '../../src/types/errors.js';
@@ -40,6 +41,8 @@ function createObserver(): SyncRequest['observer'] {
 async function sync(url: string, options: SyncOptions): Promise<void> {
   // Other users of the machine can read a process's arguments.
   process.title = 'dogear sync-postgres';
+  // A copy keeps little and discards much, so by default V8 would spend its time on full collections.
+  setFlagsFromString('--heap-growing-percent=300');
   const { tables, query: queries, clusterBy, name, recopy, follow, stop, abandon, threads } = options;
   const interruption = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => interruption.abort());
