@@ -1,5 +1,5 @@
 import { type Logical, outputOf } from '../plan/logical.js';
-import { sourcesOf } from '../plan/traverse.js';
+import { allNodes } from '../plan/traverse.js';
 import type { ScopeColumn } from '../sql/scope.js';
 
 /** How the query knows a column. */
@@ -8,9 +8,7 @@ export type Label = Pick<ScopeColumn, 'table' | 'name'>;
 /** For each column that only copies another, the id of that other. */
 function copiesIn(plan: Logical): Map<number, number> {
   const copies = new Map<number, number>();
-  const nodes = new Set([plan]);
-  for (const node of nodes) {
-    for (const source of sourcesOf(node)) nodes.add(source);
+  for (const node of allNodes(plan)) {
     if (node.kind === 'shared') {
       outputOf(node.source.plan).forEach(({ id }, at) => {
         if (node.columns[at].id !== id) copies.set(node.columns[at].id, id);

@@ -6,7 +6,7 @@ import { filtered, type Logical, outputOf, projected, type Query, queryOf } from
 import type { Plan } from '../plan/physical.js';
 import { stacked } from '../sql/aggregates/grouping.js';
 import { scanOf } from '../sql/from/bind-relation.js';
-import type { Change } from '../storage/changes.js';
+import { temporaryTable } from '../storage/changes.js';
 import { applyChanges, EMPTY_SNAPSHOT, requireTable, type Snapshot } from '../storage/snapshot.js';
 import type { Table } from '../storage/table.js';
 import { consolidated, DIFF, IS_ADDED, repeated, signed } from '../views/signed-rows.js';
@@ -37,10 +37,10 @@ export function planFirstRows(table: Table, matches: readonly Match[], budgets: 
 
 /** A snapshot with nothing but the rows that came and those that went. */
 export function changedRows(change: TableChange): Snapshot {
-  const uncommitted = (['added', 'removed'] as const).flatMap((name): Change[] => [
-    { kind: 'create', definition: { id: name, name, columns: change.table.columns, indexes: [] } },
-    { kind: 'rows', name, added: change[name] },
-  ]);
+  const { columns } = change.table;
+  const uncommitted = (['added', 'removed'] as const).flatMap((name) =>
+    temporaryTable(name, { columns, segments: change[name] }),
+  );
   return { ...applyChanges(EMPTY_SNAPSHOT, uncommitted), uncommitted };
 }
 

@@ -177,11 +177,15 @@ const sizeOf: (node: Logical) => number = perNode((node) =>
   inputsOf(node).reduce((size, input) => size + sizeOf(input), 1),
 );
 
-/** For a whole plan, with each shared plan in it. */
-export function checkTotalSize(plan: Logical): void {
+/** The nodes of a plan and of the shared plans in it. */
+export function allNodes(plan: Logical): Set<Logical> {
   const nodes = new Set([plan]);
   for (const node of nodes) for (const source of sourcesOf(node)) nodes.add(source);
-  if (nodes.size > MOST_LOGICAL_NODES) throw planTooLarge();
+  return nodes;
+}
+
+export function checkTotalSize(plan: Logical): void {
+  if (allNodes(plan).size > MOST_LOGICAL_NODES) throw planTooLarge();
 }
 
 /** To be called as a plan grows, so that no walk over it runs out of time or stack. */

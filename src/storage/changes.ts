@@ -98,3 +98,14 @@ export function alterTable(table: Table, { definition, columns, segments: patche
   const source = table.source?.edited ? table.source : definition.source;
   return { ...definition, segments, counters: table.counters, source };
 }
+
+/** The changes that let queries read some segments as a table. They are never committed. */
+export function temporaryTable(
+  name: string,
+  { columns, indexes = [], segments }: Pick<Table, 'columns' | 'segments'> & Partial<Pick<Table, 'indexes'>>,
+): Change[] {
+  return [
+    { kind: 'create', definition: { id: name, name, columns, indexes } },
+    { kind: 'rows', name, added: segments },
+  ];
+}

@@ -17,7 +17,7 @@ import {
   type Query,
   type Shared,
 } from '../plan/logical.js';
-import { mapInputs, sourcesOf, transformPlans } from '../plan/traverse.js';
+import { allNodes, mapInputs, transformPlans } from '../plan/traverse.js';
 import type { Table, TableColumn } from '../storage/table.js';
 import { aggregateStages } from './aggregate-stages.js';
 import { ChangePlans } from './change-plans.js';
@@ -51,9 +51,7 @@ export function stageColumns({ columns }: Pick<Stage, 'columns'>): TableColumn[]
 }
 
 function tablesIn(plan: Logical): string[] {
-  const nodes = new Set([plan]);
-  for (const node of nodes) for (const source of sourcesOf(node)) nodes.add(source);
-  return [...new Set([...nodes].flatMap((node) => (node.kind === 'scan' ? node.table.name : [])))];
+  return [...new Set([...allNodes(plan)].flatMap((node) => (node.kind === 'scan' ? node.table.name : [])))];
 }
 
 function copying(input: Logical, method: Operation['method'] = 'copy'): Operation {

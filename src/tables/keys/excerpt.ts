@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Expression } from '../../expressions/expression.js';
 import { computed } from '../../plan/attribute.js';
-import { type Logical, projected } from '../../plan/logical.js';
+import { type Logical, projected, queryOf } from '../../plan/logical.js';
 import { scanRows, type StoredRows } from '../../sql/statements/changes/target.js';
-import type { Change } from '../../storage/changes.js';
+import { temporaryTable } from '../../storage/changes.js';
 import type { SegmentedTable } from '../../storage/indexes/directory.js';
 import { applyChanges, EMPTY_SNAPSHOT, requireTable, type Snapshot } from '../../storage/snapshot.js';
 import type { Batch } from '../../vector/batch.js';
@@ -26,15 +26,12 @@ export class Excerpts {
   add(table: SegmentedTable, positions: readonly number[]): StoredRows {
     const name = randomUUID();
     const pick = <T>(all: readonly T[]) => positions.map((position) => all[position]);
-    const added = table.segments.map((segment) => ({
+    const segments = table.segments.map((segment) => ({
       ...segment,
       columns: pick(segment.columns),
       keyFiles: undefined,
     }));
-    const changes: Change[] = [
-      { kind: 'create', definition: { id: name, name, columns: pick(table.columns), indexes: [] } },
-      { kind: 'rows', name, added },
-    ];
+    const changes = temporaryTable(name, { columns: pick(table.columns), segments });
     const { uncommitted = [] } = this.snapshot;
     this.snapshot = { ...applyChanges(this.snapshot, changes), uncommitted: [...uncommitted, ...changes] };
     return scanRows(requireTable(this.snapshot, name));
@@ -43,12 +40,7 @@ export class Excerpts {
   /** The limits on users' queries do not apply: the work is in proportion to rows that are stored already. */
   rows(input: Logical, values: readonly Expression[]): AsyncGenerator<Batch> {
     const runtime = { ...this.environment.runtime, allowance: { runMs: Infinity, spillBytes: Infinity } };
-    const results = values.map(computed);
-    const columns = results.map(({ id, expression }) => ({ id, name: '', type: expression.type }));
-    return queryRows(
-      { ...this.environment, runtime },
-      { snapshot: this.snapshot },
-      { plan: projected(input, results), columns },
-    );
+    const query = queryOf(projected(input, values.map(computed)));
+    return queryRows({ ...this.environment, runtime }, { snapshot: this.snapshot }, query);
   }
 }

@@ -3,6 +3,7 @@ import { STORED_TEXT } from '../../functions/stored-text.js';
 import { reference } from '../../plan/attribute.js';
 import { scanOf } from '../../sql/from/bind-relation.js';
 import { sortedBy } from '../../sql/select/ordering.js';
+import { temporaryTable } from '../../storage/changes.js';
 import { requireTable } from '../../storage/snapshot.js';
 import { definitionOf, type Segment, type Table } from '../../storage/table.js';
 import { TYPES } from '../../types/sql-type.js';
@@ -26,11 +27,10 @@ export function byPartition(segments: readonly Segment[]): Segment[][] {
 
 /** The live rows of some segments, in the order of the clustering index or else in their own. */
 export function rowsOf(environment: WriteEnvironment, draft: Draft, table: Table, segments: readonly Segment[]) {
-  const { id, name, columns, indexes, clusteredBy } = table;
+  const { name, columns, indexes, clusteredBy } = table;
   // In this draft, which is never committed, the table is those segments and nothing else.
   const view = new Draft(environment.runtime.blobs, draft.base);
-  view.apply({ kind: 'create', definition: { id, name, columns, indexes: [] } });
-  view.apply({ kind: 'rows', name, added: segments });
+  for (const change of temporaryTable(name, { columns, segments })) view.apply(change);
   const scan = scanOf(requireTable(view.snapshot, name));
   const keys = indexes.find((index) => index.id === clusteredBy)?.keys ?? [];
   const order = keys.map(({ column, ...direction }) => {

@@ -4,6 +4,7 @@ import { RULES } from '../../optimizer/optimize.js';
 import { pushLimits } from '../../optimizer/push-limits.js';
 import type { Attribute } from '../../plan/attribute.js';
 import { type Logical, outputOf, queryOf } from '../../plan/logical.js';
+import { temporaryTable } from '../../storage/changes.js';
 import { wholeNumbersOf } from '../../storage/row-ids.js';
 import { requireTable } from '../../storage/snapshot.js';
 import type { Table } from '../../storage/table.js';
@@ -34,10 +35,9 @@ export class Workbench {
   }
 
   /** A table of any segments that fit the definition. */
-  table({ columns, indexes, segments }: Pick<Table, 'columns' | 'indexes' | 'segments'>): Table {
+  table(table: Pick<Table, 'columns' | 'indexes' | 'segments'>): Table {
     const name = `\0${this.count++}`;
-    this.temporary.apply({ kind: 'create', definition: { id: name, name, columns, indexes } });
-    this.temporary.apply({ kind: 'rows', name, added: segments });
+    for (const change of temporaryTable(name, table)) this.temporary.apply(change);
     return requireTable(this.temporary.snapshot, name);
   }
 

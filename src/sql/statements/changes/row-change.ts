@@ -1,6 +1,6 @@
 import type { Expression } from '../../../expressions/expression.js';
 import { type Computed, computed } from '../../../plan/attribute.js';
-import { type Logical, projected, type Query, type ResultColumn } from '../../../plan/logical.js';
+import { type Logical, projected, type Query, queryOf, type ResultColumn } from '../../../plan/logical.js';
 import { withinLimits } from '../../../plan/traverse.js';
 import type { Table } from '../../../storage/table.js';
 import type { Numbered } from './defaults.js';
@@ -58,9 +58,6 @@ export function queryOfEffects(input: Logical, effects: Effects<Expression>): Pi
         rivals: conflicts.rivals.map(place),
       },
     },
-    query: {
-      plan: withinLimits(projected(input, columns)),
-      columns: columns.map(({ id, expression }) => ({ id, name: '', type: expression.type })),
-    },
+    query: queryOf(withinLimits(projected(input, columns))),
   };
 }
